@@ -1,0 +1,77 @@
+"""Chunkana cuts Markdown into chunks for retrieval."""
+
+from chunkana.analysis import ContentAnalysis, FencedBlock, Header, LatexBlock, ListBlock, TableBlock
+from chunkana.chunk import Chunk, ChunkMetadata
+from chunkana.chunker import (
+    MarkdownChunker,
+    analyze_markdown,
+    chunk_file,
+    chunk_file_streaming,
+    chunk_hierarchical,
+    chunk_markdown,
+    chunk_stream,
+    chunk_with_analysis,
+    chunk_with_metrics,
+    iter_chunks,
+)
+from chunkana.config import AdaptiveSizeConfig, ChunkConfig, ChunkerConfig, StreamingConfig, TableGroupingConfig
+from chunkana.errors import ChunkanaError, ChunkValidationError, ConfigValidationError, MissingExtraError, ParseError
+from chunkana.renderers import (
+    render_dify_style,
+    render_for_embedding,
+    render_inline_metadata,
+    render_json,
+    render_with_context,
+    render_with_embedded_overlap,
+    render_with_prev_overlap,
+)
+from chunkana.results import ChunkingMetrics, ChunkingResult
+from chunkana.syntax.front_matter import read_front_matter
+from chunkana.tree import HierarchicalChunkingResult
+from chunkana.validation import ValidationResult, validate_chunks
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AdaptiveSizeConfig",
+    "Chunk",
+    "ChunkConfig",
+    "ChunkMetadata",
+    "ChunkValidationError",
+    "ChunkanaError",
+    "ChunkerConfig",
+    "ChunkingMetrics",
+    "ChunkingResult",
+    "ConfigValidationError",
+    "ContentAnalysis",
+    "FencedBlock",
+    "Header",
+    "HierarchicalChunkingResult",
+    "LatexBlock",
+    "ListBlock",
+    "MarkdownChunker",
+    "MissingExtraError",
+    "ParseError",
+    "StreamingConfig",
+    "TableBlock",
+    "TableGroupingConfig",
+    "ValidationResult",
+    "analyze_markdown",
+    "chunk_file",
+    "chunk_file_streaming",
+    "chunk_hierarchical",
+    "chunk_markdown",
+    "chunk_stream",
+    "chunk_with_analysis",
+    "chunk_with_metrics",
+    "iter_chunks",
+    "read_front_matter",
+    "render_dify_style",
+    "render_for_embedding",
+    "render_inline_metadata",
+    "render_json",
+    "render_with_context",
+    "render_with_embedded_overlap",
+    "render_with_prev_overlap",
+    "validate_chunks",
+]

@@ -1,0 +1,139 @@
+"""A chunk and its metadata."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+# pydantic, which both frameworks use, rejects typing.TypedDict before Python 3.12.
+from typing_extensions import TypedDict
+
+from chunkana.errors import ChunkValidationError
+
+ContentType = Literal["text", "code", "table", "list", "mixed", "preamble", "section"]
+ChunkType = Literal["section", "paragraph", "sentence", "fragment"]
+FINENESS: dict[ChunkType, int] = {"section": 0, "paragraph": 1, "sentence": 2, "fragment": 3}
+
+
+class ChunkMetadata(TypedDict, total=False):
+    """The keys of `Chunk.metadata`. docs/metadata.md says when each is present."""
+
+    chunk_index: int
+    content_type: ContentType
+    strategy: str
+    header_path: str
+    header_path_list: list[str]
+    start_index: int
+    end_index: int
+    has_code: bool
+    chunk_type: ChunkType
+
+    header_level: int
+    headings_shown: int
+    sub_headers: list[str]
+    allow_oversize: bool
+    oversize_reason: str
+    small_chunk: bool
+    small_chunk_reason: str
+    previous_content: str
+    next_content: str
+    overlap_size: int
+    code_role: str
+    code_relationship: str
+    related_code_count: int
+    code_language: str
+    open_fence: str
+    table_header: str
+    continues_table: bool
+    lead_in: str
+    payload_chars: int
+    context_shortened: int
+    title_room: int
+    is_table_group: bool
+    table_group_count: int
+    adaptive_size: int
+    content_complexity: float
+    size_scale_factor: float
+    stream_window_index: int
+
+    chunk_id: str
+    parent_id: str | None
+    children_ids: list[str]
+    prev_sibling_id: str | None
+    next_sibling_id: str | None
+    hierarchy_level: int
+    is_leaf: bool
+    is_root: bool
+
+
+@dataclass(init=False, repr=False, slots=True)
+class Chunk:
+    """A slice of a document. Lines are 1-based and inclusive."""
+
+    content: str
+    start_line: int
+    end_line: int
+    metadata: ChunkMetadata
+
+    def __init__(self, content: str, start_line: int, end_line: int, metadata: ChunkMetadata | None = None) -> None:
+        if not 1 <= start_line <= end_line:
+            raise ChunkValidationError(f"lines must be 1 <= start_line <= end_line, not {start_line} and {end_line}")
+        if not content or content.isspace():
+            raise ChunkValidationError("content must not be blank")
+        self.content = content
+        self.start_line = start_line
+        self.end_line = end_line
+        self.metadata = {} if metadata is None else metadata
+
+    @property
+    def size(self) -> int:
+        """The content's length in characters, whatever unit the limit is in."""
+        return len(self.content)
+
+    @property
+    def line_count(self) -> int:
+        return self.end_line - self.start_line + 1
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "content": self.content,
+            "start_line": self.start_line,
+            "end_line": self.end_line,
+            "size": self.size,
+            "line_count": self.line_count,
+            "metadata": _copied(self.metadata),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        if not isinstance(data, Mapping):
+            raise ChunkValidationError(f"a chunk must be a dict, not {type(data).__name__}")
+        data = {"metadata": {}, **data}
+        for name, kind in (("content", str), ("start_line", int), ("end_line", int), ("metadata", dict)):
+            if not isinstance(data.get(name), kind):
+                raise ChunkValidationError(f"a chunk needs {name}, of type {kind.__name__}")
+        return cls(data["content"], data["start_line"], data["end_line"], _copied(data["metadata"]))
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        try:
+            return cls.from_dict(json.loads(text))
+        except json.JSONDecodeError as error:
+            raise ChunkValidationError(f"a chunk must be valid JSON: {error}") from error
+
+    def __repr__(self) -> str:
+        path, lines = preview(self.metadata.get("header_path", "/"), 50), f"{self.start_line}-{self.end_line}"
+        return f"<Chunk {path!r} lines {lines}, {self.size} chars: {preview(self.content, 40)!r}>"
+
+
+def preview(text: str, width: int) -> str:
+    """The start of `text` on one line."""
+    line = " ".join(text[: width * 4].split())
+    return line if len(line) <= width and len(text) <= width * 4 else line[: width - 1] + "…"
+
+
+def _copied(metadata: Mapping[str, Any]) -> Any:
+    return {key: value.copy() if type(value) is list else value for key, value in metadata.items()}

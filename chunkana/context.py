@@ -1,0 +1,85 @@
+"""The context that goes in front of a chunk: what it carries over a cut, and how that is written."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from chunkana.chunk import ChunkMetadata
+from chunkana.limits import MAX_LEAD_IN, MAX_TABLE_HEADER
+from chunkana.syntax.data_uris import find_data_uris
+from chunkana.syntax.layout import Layout, range_at
+from chunkana.syntax.noise import lead_in_text, squeeze_table
+from chunkana.syntax.units import paragraph_before
+
+SEPARATOR = " > "
+
+
+def carried_over(layout: Layout, start: int, cut: int, carried: ChunkMetadata | None) -> ChunkMetadata:
+    """What the chunk that starts at `cut` needs to know about the block or list it starts in.
+
+    `start` and `carried` belong to the chunk before, so nothing earlier than that is read.
+    """
+    view, carried = layout.view, carried or {}
+    found: ChunkMetadata = {}
+    block, run = range_at(layout.blocks, cut), range_at(layout.runs, cut)
+    if block and block.start < cut:
+        if block.kind == "code":
+            found["open_fence"] = block.marker[:MAX_LEAD_IN] + block.language
+        elif block.start < block.head_end < cut and block.kind != "math":
+            found["table_header"] = table_header(layout, block.start, block.head_end)
+            found["continues_table"] = True
+    outer = run if run and run.start < cut else block
+    if outer and outer.start < cut:
+        if outer.start < start:
+            lead_in = carried.get("lead_in")
+        else:
+            paragraph = paragraph_before(layout, outer.start, start, 10 * MAX_LEAD_IN)
+            lead_in = lead_in_text(view[paragraph : outer.start]) if paragraph and paragraph >= start else ""
+        if lead_in:
+            found["lead_in"] = lead_in
+    if not block and view[cut - 1] != "\n":
+        payload_end = start + carried.get("payload_chars", 0)
+        for uri in find_data_uris(view, payload_end, cut):
+            payload_end = uri.end
+        if payload_end > cut:
+            found["payload_chars"] = payload_end - cut
+    return found
+
+
+def table_header(layout: Layout, start: int, end: int) -> str:
+    header = layout.slice(start, min(end, start + 10 * MAX_TABLE_HEADER)).rstrip()
+    return header if len(header) <= MAX_TABLE_HEADER else squeeze_table(header)[:MAX_TABLE_HEADER]
+
+
+def contexts(metadata: ChunkMetadata) -> Iterator[tuple[str, str]]:
+    """A chunk's context as (preface, reopened block), in ever shorter forms down to nothing."""
+    path = metadata.get("header_path_list", [])
+    trail = [title for title in path[: len(path) - metadata.get("headings_shown", 0)] if title]
+    opening = metadata.get("table_header") if metadata.get("continues_table") else metadata.get("open_fence")
+    reopened = f"{opening}\n" if opening else ""
+    if lead_in := metadata.get("lead_in"):
+        yield _preface(trail, lead_in), reopened
+    yield _preface(trail), reopened
+    if reopened and (squeezed := squeeze_table(reopened)) != reopened:
+        yield _preface(trail), (reopened := squeezed)
+    for reopening in dict.fromkeys((reopened, "")):
+        for dropped in range(bool(reopening or not reopened), len(trail)):
+            yield _preface(trail[dropped:]), reopening
+        if reopening:
+            yield "", reopening
+    yield "", ""
+
+
+def context_of(metadata: ChunkMetadata, title: str | None = None) -> tuple[str, str]:
+    """The form of the context that the chunk has room for, with the document's title if that fits too."""
+    preface, reopened = next(islice(contexts(metadata), metadata.get("context_shortened", 0), None), ("", ""))
+    if title and title not in metadata.get("header_path_list", [])[:1]:
+        prefix = title + (SEPARATOR if preface else "\n\n")
+        # A token is at least a byte, so a size in bytes is safe in either unit.
+        if "title_room" not in metadata or len(prefix.encode(errors="replace")) <= metadata["title_room"]:
+            preface = prefix + preface
+    return preface, reopened
+
+
+def _preface(trail: list[str], lead_in: str = "") -> str:
+    lines = f"{SEPARATOR.join(trail)}\n{lead_in}".strip()
+    return f"{lines}\n\n" if lines else ""

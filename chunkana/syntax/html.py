@@ -1,0 +1,35 @@
+"""The HTML that matters to block structure."""
+
+import re
+
+_BLOCK_TAGS = (
+    "address|article|aside|base|basefont|blockquote|body|caption|center|col|colgroup|dd|details|dialog|dir|div|dl|dt|"
+    "fieldset|figcaption|figure|footer|form|frame|frameset|h[1-6]|head|header|hr|html|iframe|legend|li|link|main|menu|"
+    "menuitem|nav|noframes|ol|optgroup|option|p|param|search|section|summary|table|tbody|td|tfoot|th|thead|title|tr|"
+    "track|ul"
+)
+_RAW_TAGS = "pre|script|style|textarea"
+_ATTRIBUTE = r"""[ \t]++[a-z_:][\w.:-]*+(?:[ \t]*+=[ \t]*+(?:[^\s"'=<>`]++|'[^'\n]*+'|"[^"\n]*+"))?"""
+
+# These three follow a "<". Raw HTML runs to its closer, and other HTML blocks to the next blank line.
+RAW = rf"(?:[!?]|(?i:{_RAW_TAGS})(?![^\s>]))"
+BLOCK_TAG = rf"(?i:/?(?:{_BLOCK_TAGS})(?=\s|/?>|$))"
+TABLE = r"(?:[a-zA-Z][^<>\n]*+>[^<>\n]{0,200}+(?:</\w++>[ \t]*+)?<){0,20}?(?i:table)[\s>]"
+
+OPENS_BLOCK = re.compile(
+    rf" {{0,3}}<(?:{BLOCK_TAG}|(?P<lone_tag>(?i:/?[a-z][a-z0-9-]*+(?:{_ATTRIBUTE}){{0,100}} *+/?>$)))"
+)
+OPENS_TABLE = re.compile(f"<{TABLE}")
+FIRST_ROW = re.compile(r".*?</tr\s*+>", re.IGNORECASE | re.DOTALL)
+
+_RAW_CLOSERS = (
+    (re.compile("<!--"), re.compile("-->")),
+    (re.compile(r"<\?"), re.compile(r"\?>")),
+    (re.compile(r"<!\[CDATA\["), re.compile(r"\]\]>")),
+    (re.compile("<![a-zA-Z]"), re.compile(">")),
+    (re.compile(rf"<(?:{_RAW_TAGS})(?![^\s>])", re.IGNORECASE), re.compile(rf"</(?:{_RAW_TAGS})>", re.IGNORECASE)),
+)
+
+
+def raw_closer(view: str, position: int) -> re.Pattern[str] | None:
+    return next((closer for opener, closer in _RAW_CLOSERS if opener.match(view, position)), None)

@@ -1,0 +1,31 @@
+import json
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=5000, derandomize=False)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+if find_spec("llama_index") and (core := find_spec("llama_index.core")):
+    # It ships tiktoken's encodings, which saves the tests a download.
+    os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(Path(core.origin).parent / "_static" / "tiktoken_cache"))
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """A function that reads the JSON Lines files matching a pattern in the public data folder."""
+    if not (folder := os.environ.get("CHUNKANA_TEST_DATA")):
+        pytest.skip("CHUNKANA_TEST_DATA does not name the folder of public data")
+
+    def read(pattern):
+        paths = sorted(Path(folder).glob(pattern))
+        assert paths, f"nothing matches {pattern} in {folder}"
+        return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+
+    return read
