@@ -6,7 +6,7 @@ from itertools import islice
 from chunkana.chunk import ChunkMetadata
 from chunkana.limits import MAX_LEAD_IN, MAX_TABLE_HEADER
 from chunkana.syntax.data_uris import find_data_uris
-from chunkana.syntax.layout import Layout, range_at
+from chunkana.syntax.layout import Layout, range_at, ranges_in
 from chunkana.syntax.noise import lead_in_text, squeeze_table
 from chunkana.syntax.units import paragraph_before
 
@@ -32,8 +32,9 @@ def carried_over(layout: Layout, start: int, cut: int, carried: ChunkMetadata | 
         if outer.start < start:
             lead_in = carried.get("lead_in")
         else:
-            paragraph = paragraph_before(layout, outer.start, start, 10 * MAX_LEAD_IN)
-            lead_in = lead_in_text(view[paragraph : outer.start]) if paragraph and paragraph >= start else ""
+            low = max([start, *(heading.end for heading in ranges_in(layout.headings, start, outer.start))])
+            paragraph = paragraph_before(layout, outer.start, low, 10 * MAX_LEAD_IN)
+            lead_in = lead_in_text(view[paragraph : outer.start]) if paragraph and paragraph >= low else ""
         if lead_in:
             found["lead_in"] = lead_in
     if not block and view[cut - 1] != "\n":
