@@ -11,6 +11,7 @@ from chunkana.syntax.units import paragraph_after, paragraph_before
 
 Bond = tuple[int, int, int]  # strength, start, end
 _WEAK, _LEAD_IN, _TWINS = 1, 2, 3
+_ANNOUNCING = ":："
 TABLE_KINDS = ("table", "html_table")
 
 
@@ -28,12 +29,13 @@ def bonds_across(layout: Layout, rules: Rules, cut: int, low: int, high: int) ->
             longest = config.max_context_chars_before if binds_code or after.kind != "code" else 0
         if lead_in := paragraph_before(layout, cut, low, longest):
             yield _LEAD_IN, lead_in, after.end
-    elif (run := range_at(layout.runs, cut)) and run.start == cut:
-        is_announced = view[trim(view, cut) - 1] in ":："
-        if (rules.strategy.binds_lists or is_announced) and (
+    elif view[trim(view, cut) - 1] in _ANNOUNCING or (rules.strategy.binds_lists and range_at(layout.runs, cut)):
+        run = range_at(layout.runs, cut)
+        if (not run or run.start == cut) and (
             lead_in := paragraph_before(layout, cut, low, config.max_context_chars_before)
         ):
-            yield _LEAD_IN, lead_in, run.end
+            end = run.end if run else paragraph_after(layout, cut, high, high - cut)
+            yield _LEAD_IN, lead_in, end or cut
 
     if binds_code and before and before.kind == "code":
         if after and after.kind == "code" and (kind := relationship(view, before, after, low, config)):
@@ -43,7 +45,7 @@ def bonds_across(layout: Layout, rules: Rules, cut: int, low: int, high: int) ->
             yield _WEAK if kind == "sequential" else _TWINS, before.start, after.end
         if trim(view, cut) == before.end:
             end = paragraph_after(layout, cut, high, config.max_context_chars_after)
-            if end and view[end - 1] not in ":：":  # a colon announces what follows
+            if end and view[end - 1] not in _ANNOUNCING:
                 yield _WEAK, before.start, end
 
     if config.group_related_tables and (group := table_group_across(layout, rules, cut, low, high)):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from chunkana.bindings import bonds_across, table_group_across
-from chunkana.chunk import ChunkType
+from chunkana.chunk import FINENESS, ChunkType
 from chunkana.rules import Rules
 from chunkana.sections import Section
 from chunkana.syntax.layout import ROOT, Heading, Layout, range_at, ranges_in, trim
@@ -101,18 +101,29 @@ class Engine:
         """The section doesn't fit in the rest of the chunk."""
         _, section_end, _, heading = self.sections[index]
         body = next_start(self.layout.view, heading.end, room.limit // 2) if start < heading.end else start
-        high = start + LOOK_AHEAD * room.limit
-        end, grain, reason = self._find(start, body, start + room.limit, min(high, section_end), room)
+        limit, rest = room.limit, section_end - start
+        halves = None
+        if rest <= 2 * limit and not self.rules.strategy.fills:
+            # Two even chunks are found more often than a full one and a scrap.
+            halves = self._last_cut(start, body, start + rest // 2 + limit // 16, section_end, room)
+            if halves and halves[1] == "paragraph":
+                return halves[0], index, "paragraph", None
+        end, grain, reason = self._find(start, body, start + limit, start + min(rest, LOOK_AHEAD * limit), room)
         if end >= section_end:
             return end, index + 1, "section", reason
-        stop = section_end - room.minimum - 2
-        if end > stop > body and not reason:  # the rest would be a crumb
-            earlier, earlier_grain, reason = self._find(start, body, stop, section_end, room)
-            is_even = max(body, start + room.minimum, section_end - room.limit) < earlier < end
-            if is_even and not reason and earlier_grain in (grain, "paragraph"):
-                end, grain = earlier, earlier_grain
-            return end, index, grain, None
+        if not halves and not reason and section_end - end < room.minimum:
+            halves = self._last_cut(start, body, section_end - room.minimum - 2, section_end, room)
+        if halves and not reason and FINENESS[halves[1]] <= FINENESS[grain]:
+            end, grain = halves
         return end, index, grain, reason
+
+    def _last_cut(self, start: int, body: int, stop: int, end: int, room: Room) -> tuple[int, ChunkType] | None:
+        """A cut short of the limit, if both what it takes and the rest of the section make proper chunks."""
+        if not body < stop <= start + room.limit:
+            return None
+        cut, grain, reason = self._find(start, body, stop, end, room)
+        is_proper = cut > body and cut - start >= room.minimum <= end - cut <= room.limit
+        return (cut, grain) if is_proper and not reason and cut < end else None
 
     def _find(self, start: int, body: int, stop: int, high: int, room: Room) -> _Found:
         """The strongest cut at or before `stop` that leaves some of `body` with the headings before it."""
@@ -131,7 +142,7 @@ class Engine:
                 cut, grain = unit_start, _FINE_CUTS.get(kind, "paragraph")
             is_atomic = kind in _OVERSIZE_REASONS
             fits = unit_end - (unit_start if cut > first or unit_start < body else body) <= largest
-            if cut <= first and unit_end - start <= limit:  # `stop` fell short of the limit, to avoid a crumb
+            if cut <= first and unit_end - start <= limit:  # `stop` fell short of the limit, to even out two chunks
                 return unit_end, grain, None
             if room.fits and (cut <= first or (is_atomic and not fits)):
                 is_whole = unit_start >= start and (is_atomic or unit_end < start + LOOK_AHEAD * limit)
@@ -142,7 +153,7 @@ class Engine:
                 if cut > first and (lead_in := self._lead_in(cut, body, unit_end)) > first:
                     return trim(view, lead_in), grain, None
                 return unit_end, _FINE_CUTS.get(kind, "paragraph"), _OVERSIZE_REASONS[kind]
-            if cut > first and (fits or 2 * (cut - start) >= limit or kind == "character"):
+            if cut > first and (fits or 4 * (cut - start) >= limit or kind == "character"):
                 if grain == "paragraph":
                     cut = self._respect_bonds(start, first, cut, high, limit)
                 return trim(view, cut), grain, None

@@ -27,8 +27,8 @@ _NOISE = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _PADDING = re.compile(r"[ \t]{2,}+")
-_DELIMITER_ROW = re.compile(r"^[ \t>]*+[-|: \t]++\r?$", re.MULTILINE)
-_DASHES = re.compile(r":?-{3,}+:?")
+_DELIMITER_ROW = re.compile(r"\n[-|: \t>]++\r?(?![^\n])")
+_DASHES = re.compile(r":?-{2,}+:?")
 _LAST_SENTENCE = re.compile(rf"(?s:.*){SENTENCE_BREAK}(?=\S)")
 
 
@@ -42,7 +42,7 @@ def without_noise(layout: Layout, start: int) -> str:
         source = layout.slice(max(start, block.start), block.end)
         parts.append(clean_prose(layout.slice(start, max(start, block.start))))
         if block.kind in ("table", "html_table"):
-            source = squeeze_table(clean_prose(source))
+            source = _DELIMITER_ROW.sub("", squeeze_table(clean_prose(source)), count=1)
         parts.append(source)
         start = block.end
     parts.append(clean_prose(layout.slice(start, len(layout.view))))
@@ -67,7 +67,8 @@ def _replacement(match: re.Match[str]) -> str:
 
 def squeeze_table(text: str) -> str:
     """A table without the padding that lines its columns up."""
-    return _DELIMITER_ROW.sub(lambda row: _DASHES.sub("---", row[0]), _PADDING.sub(" ", text), count=1)
+    text = _PADDING.sub(" ", text).replace(" |", "|").replace("| ", "|")
+    return _DELIMITER_ROW.sub(lambda row: _DASHES.sub("-", row[0]), text, count=1)
 
 
 def lead_in_text(paragraph: str) -> str:
