@@ -1,6 +1,7 @@
 """Chunkana cuts Markdown into chunks for retrieval."""
 
 from chunkana.analysis import ContentAnalysis, FencedBlock, Header, LatexBlock, ListBlock, TableBlock
+from chunkana.batch import BATCH_SCHEMA, chunk_batch
 from chunkana.chunk import Chunk, ChunkMetadata
 from chunkana.chunker import (
     MarkdownChunker,
@@ -29,10 +30,12 @@ from chunkana.results import ChunkingMetrics, ChunkingResult
 from chunkana.syntax.front_matter import read_front_matter
 from chunkana.tree import HierarchicalChunkingResult
 from chunkana.validation import ValidationResult, validate_chunks
+from chunkana.visualization import Visualization, visualize
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "BATCH_SCHEMA",
     "AdaptiveSizeConfig",
     "Chunk",
     "ChunkConfig",
@@ -56,7 +59,9 @@ __all__ = [
     "TableBlock",
     "TableGroupingConfig",
     "ValidationResult",
+    "Visualization",
     "analyze_markdown",
+    "chunk_batch",
     "chunk_file",
     "chunk_file_streaming",
     "chunk_hierarchical",
@@ -74,4 +79,5 @@ __all__ = [
     "render_with_embedded_overlap",
     "render_with_prev_overlap",
     "validate_chunks",
+    "visualize",
 ]

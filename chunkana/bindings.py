@@ -52,6 +52,15 @@ def bonds_across(layout: Layout, rules: Rules, cut: int, low: int, high: int) ->
         yield _TWINS, group[0].start, group[-1].end
 
 
+def enters_container(layout: Layout, position: int, cut: int, low: int) -> bool:
+    """Whether moving a cut back to `position` would take it into a list or box that it has left behind."""
+    if (run := range_at(layout.runs, position)) and run.start < position and run.end <= cut:
+        return True
+    boxes = layout.boxes
+    since = boxes and boxes[bisect_left(boxes, low, key=START) : bisect_left(boxes, position, key=START)]
+    return any(position < box.end <= cut for box in since)
+
+
 def table_group_across(layout: Layout, rules: Rules, cut: int, low: int, high: int) -> Sequence[Block]:
     groups = table_groups(layout, rules, low, high)
     return next((group for group in groups if group[0].start < cut <= group[-1].start), ())

@@ -55,9 +55,9 @@ class Census:
             elif run.kind == "indented" and not ranges_in(layout.blocks, run.start, run.end):
                 self.code_chars += run.end - run.start
         if thorough:
-            for block in (*ranges_in(layout.blocks, start, end), Span(end, end)):
-                self.sentences += sum(1 for _ in SENTENCE_END.finditer(layout.view, start, max(start, block.start)))
-                start = block.end
+            for skipped in (*ranges_in(layout.blocks, start, end), Span(end, end)):
+                self.sentences += sum(1 for _ in SENTENCE_END.finditer(layout.view, start, max(start, skipped.start)))
+                start = skipped.end
 
     def complexity(self, weights: AdaptiveSizeConfig) -> float:
         parts = (

@@ -6,7 +6,7 @@ It works in characters and reads at most LOOK_AHEAD limits past the start. A cut
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from chunkana.bindings import bonds_across, table_group_across
+from chunkana.bindings import bonds_across, enters_container, table_group_across
 from chunkana.chunk import FINENESS, ChunkType
 from chunkana.rules import Rules
 from chunkana.sections import Section
@@ -181,7 +181,8 @@ class Engine:
         if not range_at(self.layout.blocks, position):
             return position
         bonds = bonds_across(self.layout, self.rules, position, body, position + 1)
-        return next((start for _, start, bond_end in bonds if bond_end == end), position)
+        starts = (start for _, start, bond_end in bonds if bond_end == end)
+        return next((start for start in starts if not enters_container(self.layout, start, position, body)), position)
 
     def _respect_bonds(self, start: int, first: int, cut: int, high: int, limit: int) -> int:
         """Move a cut back to where it breaks no binding or, failing that, the weakest."""
@@ -189,8 +190,9 @@ class Engine:
         while True:
             strength, target = 0, cut
             for bond_strength, bond_start, bond_end in bonds_across(self.layout, self.rules, cut, start, high):
-                if bond_strength > strength and bond_start > first and bond_end - bond_start <= limit:
-                    strength, target = bond_strength, bond_start
+                if bond_strength > strength and bond_start > first and bond_end - bond_start <= limit:  # noqa: SIM102
+                    if not enters_container(self.layout, bond_start, cut, start):
+                        strength, target = bond_strength, bond_start
             if weakest is None or strength < weakest:
                 best, weakest = cut, strength
             if not strength or (cut != best and 3 * (target - start) < limit):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from chunkana.errors import ParseError
 
@@ -20,18 +19,21 @@ def read_checked(read: Callable[[int], str], size: int, name: str, encoding: str
     try:
         text = read(size)
     except UnicodeError as error:
-        raise ParseError(f"{name}: not {encoding} text ({error}); pass the file's encoding") from error
+        reason = getattr(error, "reason", error)
+        raise ParseError(f"{name}: not {encoding} text ({reason}); name its encoding with encoding=") from error
     if not isinstance(text, str):
         raise TypeError("the stream must be in text mode; wrap it in io.TextIOWrapper(stream, newline='')")
     if "\0" in text:
-        raise ParseError(f"{name}: has NUL characters, so it is binary or not {encoding}; pass the file's encoding")
+        raise ParseError(
+            f"{name}: has NUL characters, so it is binary or not {encoding}; name its encoding with encoding="
+        )
     return text
 
 
-def markdown_files(folder: StrPath, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+def markdown_files(folder: StrPath, on_error: Callable[[OSError], None]) -> Iterator[str]:
     """The Markdown files below a folder, in a stable order. Dot folders and linked folders are skipped."""
     for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
             if name.lower().endswith(MARKDOWN_SUFFIXES) and not name.startswith("."):
-                yield Path(parent, name)
+                yield os.path.join(parent, name)

@@ -71,7 +71,8 @@ class Fitter:
     def __init__(self, scale: Scale, layout: Layout, rules: Rules, reserved: str) -> None:
         self.scale, self.layout, self.rules, self.reserved = scale, layout, rules, reserved
         self.ratio = 0.0  # characters per unit in the last chunk
-        self._sizes: dict[str, int] = {}
+        self.sizes: list[int] = []  # of the chunks so far, for callers that add them up
+        self._measured: dict[str, int] = {}
         self._too_large: set[tuple[int, int, bool]] = set()
         self._densest = inf  # the lowest ratio among the units found too large
         self._reserved_size = scale.measure(reserved) if reserved else scale.fixed
@@ -83,8 +84,8 @@ class Fitter:
         rules, (section_start, section_end, _, heading) = self.rules, engine.sections[index]
         self._too_large.clear()
         self._densest = inf
-        if len(self._sizes) > 64:
-            self._sizes.clear()
+        if len(self._measured) > 64:
+            self._measured.clear()
         if start <= section_start or not self.ratio:
             self.ratio = self.scale.guess_ratio(self.layout.view[start : min(section_end, start + self._longest)])
         front = self._front(place, min(section_end, max(start, heading.body) + 1))[1]
@@ -168,8 +169,8 @@ class Fitter:
     def _size(self, text: str) -> int:
         if text == self.reserved:
             return self._reserved_size
-        if (size := self._sizes.get(text)) is None:
-            size = self._sizes[text] = self.scale.measure(text)
+        if (size := self._measured.get(text)) is None:
+            size = self._measured[text] = self.scale.measure(text)
         return size
 
     def _report(self, trial: Trial, start: int) -> tuple[Cut, int, ChunkMetadata]:
@@ -183,6 +184,7 @@ class Fitter:
         size = trial.size - trial.front_size + self.scale.fixed
         if abs(size - self.rules.minimum) < 4:  # tokens merge where the context meets the content
             size = self._size(self.layout.slice(start, end))
+        self.sizes.append(size)
         return (end, index, grain, oversize_reason if spare < 0 else None), size, bounds
 
 

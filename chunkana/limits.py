@@ -12,3 +12,4 @@ MAX_LEAD_IN = 200
 MAX_FRONT_MATTER_VALUES = 100_000  # with aliases expanded
 MAX_FRONT_MATTER_DEPTH = 64  # levels
 MAX_STRETCH = 8  # a chunk sized in tokens holds at most this many times the characters of typical text
+MAX_FRONT_MATTER_VALUE = 2_000  # a longer one is not copied into every record

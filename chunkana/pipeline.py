@@ -157,6 +157,8 @@ class Pipeline:
         if settled is not None:
             self.position, self.line, self.count, self.grain, self.carried = start, line, count, last_grain, carried
             self.waiting, self.waiting_tail = waiting, waiting_tail
+            if fitter:
+                fitter.sizes.clear()
         elif waiting:
             yield waiting
 

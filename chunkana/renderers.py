@@ -50,14 +50,18 @@ def render_for_embedding(chunks: Iterable[Chunk], title: str | None = None) -> l
     return [_for_embedding(chunk, title) for chunk in chunks]
 
 
-def _for_embedding(chunk: Chunk, title: str | None) -> str:
-    preface, reopened = context_of(chunk.metadata, title)
-    # A piece of code must be read as code even where there is no room to show its fence.
+def cleaned(chunk: Chunk, reopened: str) -> str:
+    """A chunk's content, behind the reopened head of its block, without noise."""
+    # A piece of code must be read as code even where its fence is not shown.
     unshown = f"{fence}\n" if not reopened and (fence := chunk.metadata.get("open_fence")) else ""
     layout = Layout.of(unshown + reopened + chunk.content[chunk.metadata.get("payload_chars", 0) :])
     Scanner(layout, _DEFAULTS).scan()
-    # Embedding services reject an empty string.
-    return (preface + without_noise(layout, 1 + len(unshown))).rstrip() or "…"
+    return without_noise(layout, 1 + len(unshown)).rstrip()
+
+
+def _for_embedding(chunk: Chunk, title: str | None) -> str:
+    preface, reopened = context_of(chunk.metadata, title)
+    return (preface + cleaned(chunk, reopened)).rstrip() or "…"  # embedding services reject an empty string
 
 
 def _with_metadata(metadata: Mapping[str, Any], content: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from chunkana.syntax.layout import ROOT, START, Heading, Layout, trim
 
-
 # One heading, or a stack of them, and the text up to the next: start, end, the outermost heading, the last.
 # Sections and cuts are plain tuples, because building objects for them takes a twentieth of the whole time.
 Section = tuple[int, int, Heading, Heading]

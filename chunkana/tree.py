@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
 from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
 from chunkana.chunk import Chunk, ChunkMetadata, preview
@@ -159,7 +160,7 @@ def build_tree(layout: Layout, rules: Rules, leaves: list[Chunk]) -> Hierarchica
         nodes.append(chunk)
         added = [add(child, metadata["chunk_id"], level + 1) for child in children]
         metadata["children_ids"] = [child["chunk_id"] for child in added]
-        for left, right in zip(added, added[1:], strict=False):
+        for left, right in pairwise(added):
             left["next_sibling_id"], right["prev_sibling_id"] = right["chunk_id"], left["chunk_id"]
         return metadata
 
@@ -179,4 +180,4 @@ def _summary(layout: Layout, first: Chunk) -> str:
         start, end = title.body, headings[1].start if len(headings) > 1 else len(layout.view)
     opening = preview(layout.slice(start, min(end, start + 4 * _SUMMARY_OPENING)), _SUMMARY_OPENING)
     entries = [f"{'  ' * (len(h.path) - 1)}- {h.path[-1]}" for h in headings[:_SUMMARY_HEADINGS]]
-    return "\n\n".join(filter(None, (title and f"# {title.path[-1]}", opening, "\n".join(entries))))
+    return "\n\n".join(filter(None, (f"# {title.path[-1]}" if title else "", opening, "\n".join(entries))))

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from chunkana import analyze_markdown
+
 settings.register_profile(
     "quick", max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -29,3 +31,16 @@ def public_data():
         return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
 
     return read
+
+
+@pytest.fixture
+def documented():
+    """A function that runs the example in docs/scale.md that contains a marker, and returns its variables."""
+
+    def run(marker, **variables):
+        page = (Path(__file__).parents[1] / "docs" / "scale.md").read_text(encoding="utf-8")
+        (example,) = [block.content for block in analyze_markdown(page).code_blocks if marker in block.content]
+        exec(example, variables)
+        return variables
+
+    return run

@@ -32,7 +32,7 @@ def relationship(view: str, first: Block, second: Block, low: int, config: Chunk
     if config.bind_output_blocks and (
         second.language in _OUTPUT_LANGUAGES
         or (second.language in _PLAIN_LANGUAGES and first.language not in _PLAIN_LANGUAGES and not lead_in)
-        or (second.language != first.language or not first.language) and _OUTPUT.search(lead_in)
+        or ((second.language != first.language or not first.language) and _OUTPUT.search(lead_in))
     ):  # fmt: skip
         return "code_output"
     if (

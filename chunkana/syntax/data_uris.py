@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from chunkana.syntax.layout import Range
 
@@ -23,11 +24,34 @@ _RESTS = {
     "autolink": re.compile(r"[^\s<>]*+(?P<closer>>)?"),
 }
 
+_BASE64 = r"(?<=;base64,)[\w+/=%-]++"
 # Group 1 is the payload. Base64 ends by itself; anything else ends with its link or attribute.
-PAYLOAD = re.compile(rf"""{_MEDIA_TYPE}((?<=;base64,)[\w+/=%-]++|[^\s()<>"']++)""", re.ASCII)
+PAYLOAD = re.compile(rf"""{_MEDIA_TYPE}({_BASE64}|(?<!;base64,)[^\s()<>"']++)""", re.ASCII)
+_LONG_PAYLOAD = 200
 
 
-def find_data_uris(view: str, low: int, high: int, *, unfinished: bool = False) -> Iterator[Range]:
+@dataclass(slots=True, eq=False)
+class DataUri(Range):
+    payload_start: int
+    payload_end: int
+
+
+def payloads(text: str) -> Iterator[tuple[int, int]]:
+    """The payloads of all links, and long ones anywhere. A short one in prose or code is an example."""
+    if "data:" not in text:
+        return
+    position = 0
+    for link in (*find_data_uris(text, 0, len(text)), None):
+        for bare in PAYLOAD.finditer(text, position, link.start if link else len(text)):
+            if bare.end() - bare.start(1) > _LONG_PAYLOAD:
+                yield bare.span(1)
+        if link:
+            position = link.end
+            if link.payload_end - link.payload_start > len("..."):
+                yield link.payload_start, link.payload_end
+
+
+def find_data_uris(view: str, low: int, high: int, *, unfinished: bool = False) -> Iterator[DataUri]:
     """The links whose URI starts in `low:high`. With `unfinished`, also one that the view's end cuts off."""
     position = low
     while (start := view.find("data:", position, high + 4)) >= 0:
@@ -40,4 +64,6 @@ def find_data_uris(view: str, low: int, high: int, *, unfinished: bool = False) 
         assert rest
         position = rest.end() + 1
         if rest["closer"] is not None or (unfinished and rest.end() == len(view)):
-            yield Range(opener.start(), rest.end(), "data_uri")
+            payload_end = rest.end() if rest["closer"] is None else rest.start("closer")
+            base64 = PAYLOAD.match(view, start, payload_end) if uri[0].endswith(";base64,") else None
+            yield DataUri(opener.start(), rest.end(), "data_uri", uri.end(), base64.end() if base64 else payload_end)

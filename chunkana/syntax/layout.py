@@ -79,7 +79,7 @@ class Layout:
         self.text_start = self.offset
         passed = max(0, bisect_right(self.headings, distance, key=START) - 1)
         del self.headings[:passed]  # the last one passed stays: its section is still open
-        for heading in {above for heading in self.headings for above in lineage(heading)}:
+        for heading in {above for kept in self.headings for above in lineage(kept)}:
             heading.start -= distance
             heading.end -= distance
             heading.before -= distance
@@ -90,7 +90,7 @@ class Layout:
             for item in ranges:
                 item.start -= distance
                 item.end -= distance
-            ranges[:] = [item for item in ranges if item.end >= 0]  # type: ignore[assignment]
+            ranges[:] = [item for item in ranges if item.end >= 0]  # type: ignore[misc]
 
 
 AnyRange = TypeVar("AnyRange", bound=Span)

@@ -20,7 +20,7 @@ _NOISE = re.compile(
     | <img\s[^<>]*?alt="(?P<alt>[^"<>]*+)"[^<>]*+>
     | <(?P<cell>/?t(?:able|head|body|[rdh]))\s[^<>]*+>
     | </?(?:{_LAYOUT_TAGS})(?:\s[^<>]*+)?/?>(?P<tag>)
-    | <!--[^<>]*+-->
+    | <!--[^<>]*+(?<=--)>
     | \{{[ ]?\#[\w.:-]++[ ]?\}}
     | &(?:nbsp|\#160);(?P<space>)
     )""",
@@ -81,7 +81,7 @@ def lead_in_text(paragraph: str) -> str:
 
 def without_block_ids(layout: Layout, start: int, end: int) -> str:
     """The text of a range without Obsidian's block ids, which mean nothing inside code."""
-    parts = []
+    parts: list[str] = []
     code = [block for block in ranges_in(layout.blocks, start, end) if block.kind == "code"]
     for found in BLOCK_ID.finditer(layout.view, start, end + 80):
         run = range_at(layout.runs, found.start())

@@ -1,0 +1,213 @@
+"""Chunks as a store wants them: text, flat metadata, store-wide ids and parents. The adapters share this."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from chunkana.chunk import Chunk, ChunkMetadata
+from chunkana.chunker import MarkdownChunker
+from chunkana.config import ChunkConfig
+from chunkana.context import SEPARATOR, context_of
+from chunkana.errors import ConfigValidationError
+from chunkana.flat import Scalar, front_matter_values, scalar
+from chunkana.identity import NewId
+from chunkana.limits import MAX_TITLE
+from chunkana.payloads import Abridged
+from chunkana.pipeline import Pipeline
+from chunkana.renderers import cleaned
+from chunkana.syntax.scanner import scan
+from chunkana.tree import Branch, outline, section_chunk
+
+DEFAULT_KEYS = (
+    *("header_path", "content_type", "start_line", "end_line", "start_index", "end_index"),
+    *("chunk_id", "parent_id", "prev_sibling_id", "next_sibling_id", "hierarchy_level"),
+    *("previous_content", "next_content"),
+)
+DEFAULT_FRONT_MATTER_KEYS = ("title", "tags")
+_KEYS = frozenset((*DEFAULT_KEYS, *ChunkMetadata.__annotations__)) - {"children_ids", "is_root", "stream_window_index"}
+
+
+def adapter_config(config: ChunkConfig | None, **options: Any) -> ChunkConfig:
+    """A whole config as it is, or else one from loose options, with a hard limit: embedders truncate silently."""
+    options = {name: value for name, value in options.items() if value is not None}
+    if config is not None:
+        if options:
+            raise ConfigValidationError(f"pass either config or {', '.join(options)}, not both")
+        return config
+    for ours, theirs in (("max_chunk_size", "chunk_size"), ("overlap_size", "chunk_overlap")):
+        if theirs in options:
+            options[ours] = options.pop(theirs)
+    length_function = options.pop("length_function", None)
+    return replace(ChunkConfig.from_dict({"preserve_atomic_blocks": False} | options), length_function=length_function)
+
+
+@dataclass(slots=True)
+class Record:
+    """A leaf or, if it has children, a whole section."""
+
+    id: str
+    context: str  # the heading trail and the head of a cut block, to go in front of `text`
+    text: str
+    chunk: Chunk  # with its place in the original document, and its relatives' ids
+    children: Sequence["Record"] = ()
+
+
+@dataclass(slots=True)
+class Records:
+    leaves: list[Record]
+    sections: list[Record]
+
+
+class RecordMaker:
+    def __init__(
+        self,
+        config: ChunkConfig,
+        *,
+        add_context: bool = False,
+        clean_text: bool = False,
+        embed_overlap: bool = False,
+        max_parent_size: int | None = None,
+        metadata_keys: Sequence[str] | None = None,
+        front_matter_keys: Sequence[str] = DEFAULT_FRONT_MATTER_KEYS,
+    ) -> None:
+        if isinstance(metadata_keys, str) or isinstance(front_matter_keys, str):
+            raise ConfigValidationError("metadata_keys and front_matter_keys must be lists of keys")
+        self.keys = DEFAULT_KEYS if metadata_keys is None else tuple(metadata_keys)
+        if unknown := set(self.keys) - _KEYS:
+            raise ConfigValidationError(f"metadata_keys must be among {sorted(_KEYS)}, not {sorted(unknown)}")
+        self.limit = config.max_chunk_size
+        self.max_parent_size = 4 * self.limit if max_parent_size is None else max_parent_size
+        if type(self.max_parent_size) is not int or self.max_parent_size < self.limit:
+            raise ConfigValidationError(f"max_parent_size must be an integer of at least the chunk size, {self.limit}")
+        if embed_overlap and config.overlap_size:
+            overlap = min(config.overlap_size, (self.limit - 2) // 2)
+            rest = self.limit - overlap - 1
+            minimum = min(config.min_chunk_size, rest)
+            config = replace(config, max_chunk_size=rest, min_chunk_size=minimum, overlap_size=overlap)
+        self.chunker = MarkdownChunker(replace(config, size_includes_context=True) if add_context else config)
+        self.add_context, self.clean_text, self.embed_overlap = add_context, clean_text, embed_overlap
+        self.front_matter_keys = tuple(front_matter_keys)
+
+    def front_matter(self, text: str) -> dict[str, Scalar]:
+        return front_matter_values(text, self.front_matter_keys)
+
+    def usable_title(self, title: object) -> str | None:
+        """The title as it goes into each context: shortened, if it would crowd out the trail."""
+        name = " ".join(str(title).split())[:MAX_TITLE] if title and self.add_context else ""
+        while name and self.chunker.measure(name + SEPARATOR) > self.chunker.config.max_chunk_size // 4:
+            name = name[: len(name) * 3 // 4].rstrip()
+        return name or None
+
+    def pipeline(self, text: str, title: str | None, reserved: str = "") -> Pipeline:
+        layout = scan(text, self.chunker.config)
+        return self.chunker.pipeline(layout, reserved=reserved + (title + SEPARATOR if title else ""))
+
+    def records(self, text: str, new_id: NewId, *, title: object = None, reserved: str = "") -> Records:
+        """`reserved` is what the caller will put in front of each record, within the limit."""
+        abridged, name = Abridged.of(text), self.usable_title(title)
+        pipeline = self.pipeline(abridged.text, name, reserved)
+        layout = pipeline.layout
+        chunks = list(pipeline.chunks())
+        found = Records([self._leaf(chunk, new_id, name, reserved) for chunk in chunks], [])
+        if chunks:
+            self._link(self._families(pipeline, chunks, outline(layout, chunks), found, new_id), None, 0)
+        if len(abridged.text) < len(text):
+            for record in (*found.leaves, *found.sections):
+                metadata = record.chunk.metadata
+                metadata["start_index"] = abridged.original(metadata["start_index"])
+                metadata["end_index"] = abridged.original(metadata["end_index"])
+        return found
+
+    def flat_metadata(self, record: Record, inherited: Mapping[str, Any]) -> dict[str, Any]:
+        """Ours on top of the source's. Where the source has one of our keys, ours gets a prefix.
+
+        An absent value is "", since an upsert that omits a key would keep the key's old value.
+        """
+        chunk = record.chunk
+        values = cast(dict[str, Any], chunk.metadata)
+        values["start_line"], values["end_line"] = chunk.start_line, chunk.end_line
+        ours = {key: values.get(key, "") for key in self.keys}
+        if self.keys is not DEFAULT_KEYS:
+            ours = {key: scalar(value) for key, value in ours.items()}
+        for key, value in inherited.items():
+            if key in ours:
+                ours[f"chunkana_{key}"] = ours[key]
+            ours[key] = value if isinstance(value, str | int | float | None) else deepcopy(value)
+        return ours
+
+    def _leaf(self, chunk: Chunk, new_id: NewId, title: str | None, reserved: str) -> Record:
+        metadata, text = chunk.metadata, chunk.content
+        preface, reopened = context_of(metadata, title) if self.add_context else ("", "")
+        if self.clean_text:
+            text, reopened = cleaned(chunk, reopened) or text, ""
+        if self.embed_overlap and (previous := metadata.get("previous_content")):
+            # An overlap in tokens is only an estimate, so it may have to lose a few words.
+            while previous and self.chunker.measure(f"{reserved}{preface}{reopened}{previous}\n{text}") > self.limit:
+                previous = "".join(previous.split(None, 1)[1:])
+            text = f"{previous}\n{text}" if previous else text
+        context = preface + reopened
+        return Record(new_id(metadata["header_path_list"], context + text), context, text, chunk)
+
+    def _families(
+        self, pipeline: Pipeline, chunks: list[Chunk], node: Branch | int, found: Records, new_id: NewId
+    ) -> list[Record]:
+        """The records that stand for a node: itself if it is small enough, or else those for its children."""
+        if isinstance(node, int):
+            return [found.leaves[node]]
+        # The id is drawn either way, so that ids of equal sections don't depend on their sizes.
+        section_id = new_id(node.heading.path, "")
+        children = [
+            record for child in node.children for record in self._families(pipeline, chunks, child, found, new_id)
+        ]
+        if len(children) < 2 or not self._fits_as_parent(pipeline, chunks, node):
+            return children
+        chunk = section_chunk(pipeline.layout, chunks, node)
+        found.sections.append(Record(section_id, "", chunk.content, chunk, children))
+        return found.sections[-1:]
+
+    def _fits_as_parent(self, pipeline: Pipeline, chunks: list[Chunk], node: Branch) -> bool:
+        start, end = chunks[node.first].metadata["start_index"], chunks[node.last].metadata["end_index"]
+        if self.chunker.measure is len or not pipeline.fitter:
+            return end - start <= self.max_parent_size
+        sizes = pipeline.fitter.sizes[node.first : node.last + 1]
+        gaps = end - start - sum(chunk.size for chunk in chunks[node.first : node.last + 1])
+        if sum(sizes) + gaps <= 0.9 * self.max_parent_size or sum(sizes) > 1.2 * self.max_parent_size:
+            return sum(sizes) <= self.max_parent_size
+        return self.chunker.measure(pipeline.layout.text[start:end]) <= self.max_parent_size
+
+    def _link(self, siblings: Sequence[Record], parent_id: str | None, level: int) -> None:
+        """A leaf with no parent is its own, so that a retriever never drops it for want of one."""
+        previous = None
+        for record in siblings:
+            metadata = record.chunk.metadata
+            metadata["chunk_id"], metadata["hierarchy_level"] = record.id, level
+            metadata["parent_id"] = parent_id or ("" if record.children else record.id)
+            metadata["is_leaf"] = not record.children
+            if previous:
+                metadata["prev_sibling_id"], previous.chunk.metadata["next_sibling_id"] = previous.id, record.id
+            if record.children:
+                self._link(record.children, record.id, level + 1)
+            previous = record
+
+
+def rebase(records: Records, text: str, source: Mapping[str, Any]) -> None:
+    """Place the pieces of one of our own records in the document that the record came from."""
+    is_verbatim = source.get("end_index", -1) - source.get("start_index", 0) == len(text)
+    outer = str(source.get("header_path", "/")).rstrip("/")
+    first = records.leaves[0].chunk.metadata["header_path_list"] if records.leaves else []
+    shown = next(
+        (path for depth in range(len(first), 0, -1) if outer.endswith(path := "/" + "/".join(first[:depth]))), ""
+    )
+    for record in (*records.leaves, *records.sections):
+        chunk, metadata = record.chunk, record.chunk.metadata
+        inner = metadata["header_path"] if metadata["header_path_list"] else ""
+        if outer:
+            metadata["header_path"] = outer.removesuffix(shown) + inner if inner else outer
+            if metadata["content_type"] == "preamble" and source.get("content_type") != "preamble":
+                metadata["content_type"] = "code" if metadata["has_code"] else "text"
+        if is_verbatim:
+            metadata["start_index"] += source["start_index"]
+            metadata["end_index"] += source["start_index"]
+            chunk.start_line += source.get("start_line", 1) - 1
+            chunk.end_line += source.get("start_line", 1) - 1

@@ -1,0 +1,9 @@
+"""Chunkana as a LangChain text splitter."""
+
+from chunkana.errors import require
+
+require("langchain_text_splitters", "langchain")
+
+from chunkana_langchain.splitter import ChunkanaTextSplitter  # noqa: E402
+
+__all__ = ["ChunkanaTextSplitter"]

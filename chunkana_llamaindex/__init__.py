@@ -1,0 +1,9 @@
+"""Chunkana as a LlamaIndex node parser."""
+
+from chunkana.errors import require
+
+require("llama_index.core", "llamaindex")
+
+from chunkana_llamaindex.parser import ChunkanaNodeParser  # noqa: E402
+
+__all__ = ["ChunkanaNodeParser"]
