@@ -56,9 +56,11 @@ def enters_container(layout: Layout, position: int, cut: int, low: int) -> bool:
     """Whether moving a cut back to `position` would take it into a list or box that it has left behind."""
     if (run := range_at(layout.runs, position)) and run.start < position and run.end <= cut:
         return True
-    boxes = layout.boxes
-    since = boxes and boxes[bisect_left(boxes, low, key=START) : bisect_left(boxes, position, key=START)]
-    return any(position < box.end <= cut for box in since)
+    boxes, index = layout.boxes, bisect_left(layout.boxes, position, key=START)
+    while (index := index - 1) >= 0 and boxes[index].start >= low:
+        if position < boxes[index].end <= cut:
+            return True
+    return False
 
 
 def table_group_across(layout: Layout, rules: Rules, cut: int, low: int, high: int) -> Sequence[Block]:

@@ -10,6 +10,7 @@ from chunkana.syntax.layout import Layout, range_at, ranges_in
 from chunkana.syntax.noise import lead_in_text, squeeze_table
 from chunkana.syntax.units import paragraph_before
 
+Context = tuple[str, str]  # the heading trail with any lead-in, and the reopened head of a cut block
 SEPARATOR = " > "
 
 
@@ -51,28 +52,26 @@ def table_header(layout: Layout, start: int, end: int) -> str:
     return header if len(header) <= MAX_TABLE_HEADER else squeeze_table(header)[:MAX_TABLE_HEADER]
 
 
-def contexts(metadata: ChunkMetadata) -> Iterator[tuple[str, str]]:
-    """A chunk's context as (preface, reopened block), in ever shorter forms down to nothing."""
-    path = metadata.get("header_path_list", [])
-    trail = [title for title in path[: len(path) - metadata.get("headings_shown", 0)] if title]
-    opening = metadata.get("table_header") if metadata.get("continues_table") else metadata.get("open_fence")
-    reopened = f"{opening}\n" if opening else ""
-    if lead_in := metadata.get("lead_in"):
-        yield _preface(trail, lead_in), reopened
+def full_context(metadata: ChunkMetadata) -> Context:
+    opening = metadata.get("table_header") if "continues_table" in metadata else metadata.get("open_fence")
+    return _preface(_trail(metadata), metadata.get("lead_in", "")), f"{opening}\n" if opening else ""
+
+
+def shorter_contexts(metadata: ChunkMetadata) -> Iterator[Context]:
+    """Ever shorter forms of the context, down to nothing. The head of a block is the last to go."""
+    trail, (_, reopened) = _trail(metadata), full_context(metadata)
     yield _preface(trail), reopened
-    if reopened and (squeezed := squeeze_table(reopened)) != reopened:
-        yield _preface(trail), (reopened := squeezed)
-    for reopening in dict.fromkeys((reopened, "")):
-        for dropped in range(bool(reopening or not reopened), len(trail)):
+    for reopening in (squeeze_table(reopened), "") if reopened else ("",):
+        for dropped in range(len(trail) + 1):
             yield _preface(trail[dropped:]), reopening
-        if reopening:
-            yield "", reopening
-    yield "", ""
 
 
-def context_of(metadata: ChunkMetadata, title: str | None = None) -> tuple[str, str]:
+def context_of(metadata: ChunkMetadata, title: str | None = None) -> Context:
     """The form of the context that the chunk has room for, with the document's title if that fits too."""
-    preface, reopened = next(islice(contexts(metadata), metadata.get("context_shortened", 0), None), ("", ""))
+    if steps := metadata.get("context_shortened"):
+        preface, reopened = next(islice(shorter_contexts(metadata), steps - 1, None), ("", ""))
+    else:
+        preface, reopened = full_context(metadata)
     if title and title not in metadata.get("header_path_list", [])[:1]:
         prefix = title + (SEPARATOR if preface else "\n\n")
         # A token is at least a byte, so a size in bytes is safe in either unit.
@@ -81,6 +80,11 @@ def context_of(metadata: ChunkMetadata, title: str | None = None) -> tuple[str, 
     return preface, reopened
 
 
+def _trail(metadata: ChunkMetadata) -> list[str]:
+    path = metadata.get("header_path_list", [])
+    return path[: len(path) - metadata.get("headings_shown", 0)]
+
+
 def _preface(trail: list[str], lead_in: str = "") -> str:
-    lines = f"{SEPARATOR.join(trail)}\n{lead_in}".strip()
+    lines = f"{SEPARATOR.join(filter(None, trail))}\n{lead_in}".strip()
     return f"{lines}\n\n" if lines else ""

@@ -4,21 +4,19 @@ The engine cuts by an estimate in characters; this module measures the result an
 is too large. The estimate starts afresh at each section, so an edit can't move cuts elsewhere.
 """
 
-from collections.abc import Callable
+from bisect import bisect_left
 from dataclasses import dataclass
-from functools import partial
-from math import inf
+from functools import lru_cache
 
 from chunkana.chunk import FINENESS, ChunkMetadata
-from chunkana.context import contexts
+from chunkana.context import full_context, shorter_contexts
+from chunkana.describe import describe_headings
 from chunkana.engine import Cut, Engine, Room
 from chunkana.errors import ConfigValidationError
 from chunkana.limits import MAX_STRETCH
 from chunkana.rules import Rules
-from chunkana.syntax.layout import Layout
+from chunkana.syntax.layout import ROOT, START, Layout
 from chunkana.tokens import Measure
-
-Place = Callable[[int], ChunkMetadata]  # from a chunk's end to the metadata that its context is written from
 
 _AIM = 0.92  # of the limit, since a chunk that comes out too large has to be measured twice
 _DOUBT = 1.5  # a block estimated at up to this many limits may yet fit
@@ -56,100 +54,130 @@ class Scale:
 
 
 @dataclass(slots=True)
-class Trial:
-    """A cut, measured with the context that it has room for."""
+class Front:
+    """What goes in front of a chunk: the reserved text and one form of the context."""
 
-    cut: Cut
+    text: str
     size: int
-    front_size: int  # of the reserved text and the context
-    shortened: int  # how many longer forms of the context were passed over
+    shortened: int = 0  # how many longer forms were passed over
 
 
 class Fitter:
     """Fits one document's chunks. `reserved` is text that the caller will put in front of each."""
 
     def __init__(self, scale: Scale, layout: Layout, rules: Rules, reserved: str) -> None:
-        self.scale, self.layout, self.rules, self.reserved = scale, layout, rules, reserved
-        self.ratio = 0.0  # characters per unit in the last chunk
+        self.scale, self.layout, self.rules = scale, layout, rules
+        self.ratio = float(scale.measure is len)  # characters per unit in the last chunk
         self.sizes: list[int] = []  # of the chunks so far, for callers that add them up
-        self._measured: dict[str, int] = {}
-        self._too_large: set[tuple[int, int, bool]] = set()
-        self._densest = inf  # the lowest ratio among the units found too large
-        self._reserved_size = scale.measure(reserved) if reserved else scale.fixed
+        self._is_exact = scale.measure is len  # then only the context needs allowing for
+        self._aim = 1 if self._is_exact else _AIM
         self._longest = longest_chunk(rules)
-        self._aim = 1 if scale.measure is len else _AIM
+        self._reserved = self._front = Front(reserved, scale.measure(reserved) if reserved else scale.fixed)
+        self._reserved_bytes = len(reserved.encode(errors="replace"))
+        self._size: Measure = len if self._is_exact else lru_cache(64)(scale.measure)
+        self._too_large: dict[tuple[int, int, bool], float] = {}  # units, with their ratios
 
-    def fit(self, engine: Engine, start: int, index: int, place: Place) -> tuple[Cut, int, ChunkMetadata]:
+    def fit(
+        self, engine: Engine, start: int, index: int, carried: ChunkMetadata | None
+    ) -> tuple[Cut, int, ChunkMetadata]:
         """The cut, the size of its content, and the metadata that bounds its context."""
         rules, (section_start, section_end, _, heading) = self.rules, engine.sections[index]
-        self._too_large.clear()
-        self._densest = inf
-        if len(self._measured) > 64:
-            self._measured.clear()
-        if start <= section_start or not self.ratio:
+        if not self._is_exact and (start <= section_start or not self.ratio):
             self.ratio = self.scale.guess_ratio(self.layout.view[start : min(section_end, start + self._longest)])
-        front = self._front(place, min(section_end, max(start, heading.body) + 1))[1]
-        budget = max(1, rules.limit - self._size(front))
-        room = Room(0, 0, partial(self._fits, front, budget), _DOUBT if self._aim < 1 else rules.limit / budget)
+        self._too_large.clear()
+        shown = int(start <= heading.start and heading is not ROOT)
+        is_stack = start < heading.start
+        place = self._place(start, heading.body + 1) if is_stack else (heading.path, shown)
+        self._front = self._context(*place, carried)
+        budget = max(1, rules.limit - self._front.size)
 
         # A section that may fit is tried whole; one that has to be cut is aimed a little short.
-        chars, aim = budget * self.ratio, self._aim
-        chars = max(chars * aim, section_end - start) if section_end - start <= chars / aim else chars * aim
+        chars, rest = budget * self.ratio, section_end - start
+        chars = rest if chars * self._aim < rest <= chars / self._aim else chars * self._aim
         while True:
-            cut = self._cut(engine, start, index, room, chars)
-            if not cut[3] and cut[0] - start > (dense := budget * self._densest) and dense < room.limit - 1:
-                chars = dense * aim
+            cut = self._cut(engine, start, index, chars)
+            length = cut[0] - start
+            if (
+                self._too_large
+                and not cut[3]
+                and chars - 1 > (dense := budget * min(self._too_large.values())) < length
+            ):
+                chars = dense * self._aim  # a unit measured on the way showed that the estimate is too high
                 continue
-            trial = self._try(cut, start, room, place)
-            length = trial.cut[0] - start
-            if trial.size <= rules.limit or trial.cut[3]:
+            front, size = self._measure(engine, start, index, cut, chars, carried)
+            if size <= rules.limit or cut[3]:
                 break
-            if len(content := self.layout.slice(start, trial.cut[0]).strip()) == 1:
-                raise ConfigValidationError(
-                    f"max_chunk_size must hold one character, and {content!r} takes {trial.size}"
-                )
-            chars = min(room.limit - 1, length - 1, budget * self.ratio * aim)
+            if len(content := self.layout.slice(start, cut[0]).strip()) == 1:
+                raise ConfigValidationError(f"max_chunk_size must hold one character, and {content!r} takes {size}")
+            chars = min(chars - 1, length - 1, budget * self.ratio * self._aim)
 
         # Measuring again costs as much as the first time, so only a clearly better cut earns it.
-        if aim < 1 and not trial.cut[3] and (trial.cut[2] != "section" or trial.size < rules.minimum):
-            cut = self._cut(engine, start, index, room, budget * self.ratio)
-            if cut[0] - start > (
-                length if FINENESS[cut[2]] < FINENESS[trial.cut[2]] or cut[2] == "section" else 1.5 * length
-            ):
-                ratio, longer = self.ratio, self._try(cut, start, room, place)
-                trial, self.ratio = (longer, self.ratio) if longer.size <= rules.limit else (trial, ratio)
-        return self._report(trial, start)
+        if not self._is_exact and not cut[3] and (cut[2] != "section" or size < rules.minimum):
+            ratio, chars = self.ratio, budget * self.ratio
+            longer = self._cut(engine, start, index, chars)
+            is_coarser = longer[2] == "section" or FINENESS[longer[2]] < FINENESS[cut[2]]
+            if longer[0] - start > (length if is_coarser else 1.5 * length):
+                measured = self._measure(engine, start, index, longer, chars, carried)
+                if measured[1] <= rules.limit:
+                    cut, (front, size) = longer, measured
+                else:
+                    self.ratio = ratio
+        return self._report(start, cut, front, size)
 
-    def _cut(self, engine: Engine, start: int, index: int, room: Room, chars: float) -> Cut:
-        room.limit = max(1, min(self._longest, int(chars)))
-        room.minimum = int((self.rules.minimum - self.scale.fixed) * self.ratio)
-        return engine.cut(start, index, room)
+    def _cut(self, engine: Engine, start: int, index: int, chars: float) -> Cut:
+        limit = int(chars) if 1 <= chars <= self._longest else self._longest if chars > 1 else 1
+        minimum = int((self.rules.minimum - self.scale.fixed) * self.ratio)
+        doubt = self.rules.limit / limit if self._is_exact else _DOUBT
+        return engine.cut(start, index, Room(limit, minimum, self._fits, doubt))
 
-    def _try(self, cut: Cut, start: int, room: Room, place: Place) -> Trial:
-        content = self.layout.slice(start, cut[0])
-        shortened, front = self._front(place, cut[0])
-        size = self._size(front + content)
-        if size > self.rules.limit and (cut[3] or len(content) > room.limit or room.limit == 1):
-            shortened, front = self._front(place, cut[0], content)  # it can't be cut, so its context gives way
-            size = self._size(front + content)
-        front_size = self._size(front)
-        self.ratio = min(len(content) / max(1, size - front_size), self._longest / self.rules.limit)
-        return Trial(cut, size, front_size, shortened)
+    def _measure(
+        self, engine: Engine, start: int, index: int, cut: Cut, chars: float, carried: ChunkMetadata | None
+    ) -> tuple[Front, int]:
+        """A chunk's size together with the context that it has room for."""
+        end, front, limit = cut[0], self._front, self.rules.limit
+        content = self.layout.slice(start, end)
+        _, section_end, _, heading = engine.sections[index]
+        is_plain = not self.layout.boxes and not self.layout.text_start  # so no boxed heading changes the path
+        if self.rules.config.size_includes_context and not (is_plain and heading.body < end <= section_end):
+            front = self._context(*self._place(start, end), carried)
+        size = self._size(front.text + content)
+        if size > limit and (cut[3] or len(content) > chars or chars < 2):  # it can't be cut, so its context gives way
+            front = self._context(*self._place(start, end), carried, content)
+            size = self._size(front.text + content)
+        if not self._is_exact:
+            self.ratio = min(len(content) / max(1, size - front.size), self._longest / limit)
+        return front, size
 
-    def _front(self, place: Place, end: int, content: str = "") -> tuple[int, str]:
+    def _place(self, start: int, end: int) -> tuple[list[str], int]:
+        """The heading path of a range, and how much of it the range shows."""
+        headings = self.layout.headings
+        first = bisect_left(headings, start, key=START)
+        inside = headings[first : bisect_left(headings, end, first, key=START)]
+        owner, shown, _ = describe_headings(headings[first - 1] if first else ROOT, inside, start, end)
+        return owner.path, shown
+
+    def _context(self, path: list[str], shown: int, carried: ChunkMetadata | None, content: str = "") -> Front:
         """The longest context that leaves room for `content`, or else for half of what the limit allows."""
+        reserved = self._reserved
         if not self.rules.config.size_includes_context:
-            return 0, self.reserved
-        room = self.rules.limit if content else (self.rules.limit + self._reserved_size) // 2
-        for shortened, (preface, reopened) in enumerate(contexts(place(end))):
-            front = self.reserved + preface + reopened
-            if front == self.reserved or self._size(front + content) <= room:
-                return shortened, front
-        raise AssertionError("the last form of a context is empty")
+            return reserved
+        metadata: ChunkMetadata = {"header_path_list": path, "headings_shown": shown}
+        if carried:
+            metadata |= carried
+        room = self.rules.limit if content else (self.rules.limit + reserved.size) // 2
+        text, shortened = "".join(full_context(metadata)), 0
+        if text and self._size(reserved.text + text + content) > room:
+            shortened, text = next(
+                (step, text)
+                for step, text in enumerate(map("".join, shorter_contexts(metadata)), 1)
+                if not text or self._size(reserved.text + text + content) <= room
+            )
+        return Front(reserved.text + text, self._size(reserved.text + text) if text else reserved.size, shortened)
 
-    def _fits(self, front: str, budget: int, start: int, end: int, is_atomic: bool) -> bool:
+    def _fits(self, start: int, end: int, is_atomic: bool) -> bool:
         """Measure a unit, unless it is plainly too long. An atomic one may push its context out."""
-        likely = start + int((self.rules.limit if is_atomic else budget) * self.ratio / self._aim**2)
+        front, limit = self._reserved if is_atomic else self._front, self.rules.limit
+        likely = start + max(1, int((limit - front.size) * self.ratio / self._aim**2))
         if (
             end - start > self._longest
             or (end > likely and not is_atomic)
@@ -157,35 +185,24 @@ class Fitter:
         ):
             return False
         # If the start of a long block is too large already, the rest need not be measured.
-        stops = (likely, end) if end - start > _DOUBT * (likely - start) else (end,)
-        front = self.reserved if is_atomic else front
-        for stop in stops:
-            if (size := self._size(front + self.layout.slice(start, stop))) > self.rules.limit:
-                self._too_large.add((start, end, is_atomic))
-                self._densest = min(self._densest, (stop - start) / max(1, size - self._size(front)))
+        for stop in (likely, end) if end - start > _DOUBT * (likely - start) else (end,):
+            if (size := self._size(front.text + self.layout.slice(start, stop))) > limit:
+                self._too_large[start, end, is_atomic] = (stop - start) / max(1, size - front.size)
                 return False
         return True
 
-    def _size(self, text: str) -> int:
-        if text == self.reserved:
-            return self._reserved_size
-        if (size := self._measured.get(text)) is None:
-            size = self._measured[text] = self.scale.measure(text)
-        return size
-
-    def _report(self, trial: Trial, start: int) -> tuple[Cut, int, ChunkMetadata]:
-        end, index, grain, oversize_reason = trial.cut
-        spare = self.rules.limit - trial.size
+    def _report(self, start: int, cut: Cut, front: Front, size: int) -> tuple[Cut, int, ChunkMetadata]:
+        spare = self.rules.limit - size
         bounds: ChunkMetadata = {}
         if self.rules.config.size_includes_context:
-            bounds["title_room"] = max(0, spare) + len(self.reserved.encode(errors="replace"))
-            if trial.shortened:
-                bounds["context_shortened"] = trial.shortened
-        size = trial.size - trial.front_size + self.scale.fixed
-        if abs(size - self.rules.minimum) < 4:  # tokens merge where the context meets the content
-            size = self._size(self.layout.slice(start, end))
+            bounds["title_room"] = (spare if spare > 0 else 0) + self._reserved_bytes
+            if front.shortened:
+                bounds["context_shortened"] = front.shortened
+        size += self.scale.fixed - front.size
+        if front.text and abs(size - self.rules.minimum) < 4:  # tokens merge where the context meets the content
+            size = self._size(self.layout.slice(start, cut[0]))
         self.sizes.append(size)
-        return (end, index, grain, oversize_reason if spare < 0 else None), size, bounds
+        return (*cut[:3], None) if cut[3] and spare >= 0 else cut, size, bounds
 
 
 def longest_chunk(rules: Rules) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 from chunkana.errors import ParseError
 from chunkana.limits import MAX_FRONT_MATTER_VALUE
-from chunkana.syntax.front_matter import read_front_matter
+from chunkana.syntax.front_matter import body_start, read_front_matter
 
 Scalar = str | int | float | bool
 
@@ -23,8 +23,9 @@ def scalar(value: object) -> Scalar:
 
 def front_matter_values(text: str, keys: Sequence[str]) -> dict[str, Scalar]:
     """The chosen keys that have a value. Unreadable front matter has none, so that it can't stop a batch."""
+    front = text[: body_start(text)]
     try:
-        values = read_front_matter(text) if keys else {}
+        values = read_front_matter(text) if any(key in front for key in keys) else {}  # parsing YAML is slow
     except ParseError:
         return {}
     flat = {key: scalar(values[key]) for key in keys if values.get(key) is not None}

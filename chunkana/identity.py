@@ -1,7 +1,6 @@
 """Ids that are the same on every run, unique across a store, and untouched by edits elsewhere."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any
@@ -16,8 +15,8 @@ _VARIANTS = dict(zip("0123456789abcdef", "89ab" * 4, strict=True))
 
 def document_identity(text: str, metadata: Mapping[str, Any], document_id: str | None) -> str:
     """What tells a document from all others. It leaves out what an edit changes, such as dates and sizes."""
-    if not document_id and all(metadata.get(key) in (None, "") for key in _SOURCE_KEYS):
-        return repr((sorted(map(repr, metadata.items())), text))  # nothing names it but itself
+    if not document_id and all(metadata[key] in (None, "") for key in _SOURCE_KEYS.intersection(metadata)):
+        return repr(sorted(map(repr, metadata.items()))) + text  # nothing names it but itself
     named = [
         (key, str(value))
         for key, value in metadata.items()
@@ -30,7 +29,7 @@ class Ids:
     """The ids of one batch, in which even documents that share an identity get ids of their own."""
 
     def __init__(self) -> None:
-        self._seen = Counter[bytes]()
+        self._seen: dict[str, int] = {}
 
     def for_document(self, identity: str) -> NewId:
         document, seen = sha256(identity.encode(errors="surrogatepass")).hexdigest(), self._seen
@@ -38,9 +37,10 @@ class Ids:
         def new_id(path: list[str], text: str) -> str:
             # Line ends are left out, so a file keeps its ids when it is saved on another system.
             key = "\0".join((document, *path, text.replace("\r\n", "\n") if "\r" in text else text))
-            digest = sha256(key.encode(errors="surrogatepass")).digest()
-            occurrence = seen[digest] = seen.get(digest, 0) + 1
-            h = (digest if occurrence == 1 else sha256(b"%b%d" % (digest, occurrence)).digest()).hex()
+            h = sha256(key.encode("utf-8", "surrogatepass")).hexdigest()
+            occurrence = seen[h] = seen.get(h, 0) + 1
+            if occurrence > 1:
+                h = sha256(f"{h}{occurrence}".encode()).hexdigest()
             return f"{h[:8]}-{h[8:12]}-8{h[13:16]}-{_VARIANTS[h[16]]}{h[17:20]}-{h[20:32]}"  # a version 8 UUID
 
         return new_id

@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from math import ceil
 from operator import itemgetter
 from sys import maxsize
@@ -63,8 +62,7 @@ class Pipeline:
 
         while start < stop:
             if fitter:
-                place = partial(self._place, carried, heading, start)
-                (end, section, grain, oversize_reason), size, bounds = fitter.fit(engine, start, section, place)
+                (end, section, grain, oversize_reason), size, bounds = fitter.fit(engine, start, section, carried)
             else:
                 end, section, grain, oversize_reason = engine.cut(start, section, room)
                 size = end - start
@@ -161,10 +159,3 @@ class Pipeline:
                 fitter.sizes.clear()
         elif waiting:
             yield waiting
-
-    def _place(self, carried: ChunkMetadata | None, heading: int, start: int, end: int) -> ChunkMetadata:
-        """The metadata from which the context of `start:end` would be written."""
-        headings = self.layout.headings
-        inside = headings[heading : bisect_left(headings, end, heading, key=START)]
-        owner, shown, _ = describe_headings(headings[heading - 1] if heading else ROOT, inside, start, end)
-        return {**(carried or {}), "header_path_list": owner.path, "headings_shown": shown}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, cast
 
 from chunkana.chunk import Chunk, ChunkMetadata
@@ -49,7 +50,7 @@ class Record:
     id: str
     context: str  # the heading trail and the head of a cut block, to go in front of `text`
     text: str
-    chunk: Chunk  # with its place in the original document, and its relatives' ids
+    metadata: dict[str, Any]  # the chunk's, with its lines, its place in the original text and its relatives' ids
     children: Sequence["Record"] = ()
 
 
@@ -57,6 +58,7 @@ class Record:
 class Records:
     leaves: list[Record]
     sections: list[Record]
+    with_sections: bool  # if not, sections only lend their ids
 
 
 class RecordMaker:
@@ -103,18 +105,20 @@ class RecordMaker:
         layout = scan(text, self.chunker.config)
         return self.chunker.pipeline(layout, reserved=reserved + (title + SEPARATOR if title else ""))
 
-    def records(self, text: str, new_id: NewId, *, title: object = None, reserved: str = "") -> Records:
+    def records(
+        self, text: str, new_id: NewId, *, title: object = None, reserved: str = "", with_sections: bool = False
+    ) -> Records:
         """`reserved` is what the caller will put in front of each record, within the limit."""
         abridged, name = Abridged.of(text), self.usable_title(title)
         pipeline = self.pipeline(abridged.text, name, reserved)
         layout = pipeline.layout
         chunks = list(pipeline.chunks())
-        found = Records([self._leaf(chunk, new_id, name, reserved) for chunk in chunks], [])
+        found = Records([self._leaf(chunk, new_id, name, reserved) for chunk in chunks], [], with_sections)
         if chunks:
             self._link(self._families(pipeline, chunks, outline(layout, chunks), found, new_id), None, 0)
         if len(abridged.text) < len(text):
             for record in (*found.leaves, *found.sections):
-                metadata = record.chunk.metadata
+                metadata = record.metadata
                 metadata["start_index"] = abridged.original(metadata["start_index"])
                 metadata["end_index"] = abridged.original(metadata["end_index"])
         return found
@@ -124,10 +128,7 @@ class RecordMaker:
 
         An absent value is "", since an upsert that omits a key would keep the key's old value.
         """
-        chunk = record.chunk
-        values = cast(dict[str, Any], chunk.metadata)
-        values["start_line"], values["end_line"] = chunk.start_line, chunk.end_line
-        ours = {key: values.get(key, "") for key in self.keys}
+        ours = dict(zip(self.keys, map(record.metadata.get, self.keys, repeat("")), strict=False))
         if self.keys is not DEFAULT_KEYS:
             ours = {key: scalar(value) for key, value in ours.items()}
         for key, value in inherited.items():
@@ -147,24 +148,28 @@ class RecordMaker:
                 previous = "".join(previous.split(None, 1)[1:])
             text = f"{previous}\n{text}" if previous else text
         context = preface + reopened
-        return Record(new_id(metadata["header_path_list"], context + text), context, text, chunk)
+        return Record(new_id(metadata["header_path_list"], context + text), context, text, _with_lines(chunk))
 
     def _families(
-        self, pipeline: Pipeline, chunks: list[Chunk], node: Branch | int, found: Records, new_id: NewId
+        self, pipeline: Pipeline, chunks: list[Chunk], node: Branch, found: Records, new_id: NewId
     ) -> list[Record]:
         """The records that stand for a node: itself if it is small enough, or else those for its children."""
-        if isinstance(node, int):
-            return [found.leaves[node]]
         # The id is drawn either way, so that ids of equal sections don't depend on their sizes.
         section_id = new_id(node.heading.path, "")
-        children = [
-            record for child in node.children for record in self._families(pipeline, chunks, child, found, new_id)
-        ]
+        children = []
+        for child in node.children:
+            if isinstance(child, int):
+                children.append(found.leaves[child])
+            else:
+                children += self._families(pipeline, chunks, child, found, new_id)
         if len(children) < 2 or not self._fits_as_parent(pipeline, chunks, node):
             return children
-        chunk = section_chunk(pipeline.layout, chunks, node)
-        found.sections.append(Record(section_id, "", chunk.content, chunk, children))
-        return found.sections[-1:]
+        section = Record(section_id, "", "", {}, children)
+        if found.with_sections:
+            chunk = section_chunk(pipeline.layout, chunks, node)
+            section.text, section.metadata = chunk.content, _with_lines(chunk)
+            found.sections.append(section)
+        return [section]
 
     def _fits_as_parent(self, pipeline: Pipeline, chunks: list[Chunk], node: Branch) -> bool:
         start, end = chunks[node.first].metadata["start_index"], chunks[node.last].metadata["end_index"]
@@ -180,27 +185,33 @@ class RecordMaker:
         """A leaf with no parent is its own, so that a retriever never drops it for want of one."""
         previous = None
         for record in siblings:
-            metadata = record.chunk.metadata
+            metadata = record.metadata
             metadata["chunk_id"], metadata["hierarchy_level"] = record.id, level
             metadata["parent_id"] = parent_id or ("" if record.children else record.id)
             metadata["is_leaf"] = not record.children
             if previous:
-                metadata["prev_sibling_id"], previous.chunk.metadata["next_sibling_id"] = previous.id, record.id
+                metadata["prev_sibling_id"], previous.metadata["next_sibling_id"] = previous.id, record.id
             if record.children:
                 self._link(record.children, record.id, level + 1)
             previous = record
+
+
+def _with_lines(chunk: Chunk) -> dict[str, Any]:
+    metadata = cast("dict[str, Any]", chunk.metadata)
+    metadata["start_line"], metadata["end_line"] = chunk.start_line, chunk.end_line
+    return metadata
 
 
 def rebase(records: Records, text: str, source: Mapping[str, Any]) -> None:
     """Place the pieces of one of our own records in the document that the record came from."""
     is_verbatim = source.get("end_index", -1) - source.get("start_index", 0) == len(text)
     outer = str(source.get("header_path", "/")).rstrip("/")
-    first = records.leaves[0].chunk.metadata["header_path_list"] if records.leaves else []
+    first = records.leaves[0].metadata["header_path_list"] if records.leaves else []
     shown = next(
         (path for depth in range(len(first), 0, -1) if outer.endswith(path := "/" + "/".join(first[:depth]))), ""
     )
     for record in (*records.leaves, *records.sections):
-        chunk, metadata = record.chunk, record.chunk.metadata
+        metadata = record.metadata
         inner = metadata["header_path"] if metadata["header_path_list"] else ""
         if outer:
             metadata["header_path"] = outer.removesuffix(shown) + inner if inner else outer
@@ -209,5 +220,5 @@ def rebase(records: Records, text: str, source: Mapping[str, Any]) -> None:
         if is_verbatim:
             metadata["start_index"] += source["start_index"]
             metadata["end_index"] += source["start_index"]
-            chunk.start_line += source.get("start_line", 1) - 1
-            chunk.end_line += source.get("start_line", 1) - 1
+            metadata["start_line"] += source.get("start_line", 1) - 1
+            metadata["end_line"] += source.get("start_line", 1) - 1

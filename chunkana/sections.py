@@ -1,9 +1,8 @@
 """Sections, the units that the engine joins or cuts, and the heading that owns a range."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 
-from chunkana.syntax.layout import ROOT, START, Heading, Layout, trim
+from chunkana.syntax.layout import ROOT, Heading, Layout, trim
 
 # One heading, or a stack of them, and the text up to the next: start, end, the outermost heading, the last.
 # Sections and cuts are plain tuples, because building objects for them takes a twentieth of the whole time.
@@ -14,7 +13,11 @@ def find_sections(layout: Layout, split_level: int, longest: int) -> list[Sectio
     """The first section is the text before the first heading, and may be empty."""
     sections = []
     start, top, last = 0, ROOT, ROOT
-    for heading in _outside_boxes(layout, split_level, longest) if layout.boxes else layout.headings:
+    if layout.boxes:
+        _mark_boxed(layout, split_level, longest)
+    for heading in layout.headings:
+        if heading.is_boxed:
+            continue
         if (
             heading.start <= last.body
             and last is not ROOT
@@ -31,18 +34,15 @@ def find_sections(layout: Layout, split_level: int, longest: int) -> list[Sectio
     return sections
 
 
-def _outside_boxes(layout: Layout, split_level: int, longest: int) -> list[Heading]:
+def _mark_boxed(layout: Layout, split_level: int, longest: int) -> None:
     """A `:::` block that fits stays whole, so a heading in it starts no section."""
-    headings = layout.headings
-    kept: list[Heading] = []
-    done = 0
+    headings, index = layout.headings, 0
     for box in layout.boxes:
-        first = bisect_right(headings, box.start, done, key=START)
-        if first < len(headings) and headings[first].start < box.end <= box.start + longest:
-            kept += headings[done:first]
-            done = bisect_right(headings, box.end, first, key=START)
-            kept += [heading for heading in headings[first:done] if heading.level <= split_level]
-    return kept + headings[done:]
+        while index < len(headings) and headings[index].start < box.start:
+            index += 1
+        while index < len(headings) and headings[index].start < box.end <= box.start + longest:
+            headings[index].is_boxed = headings[index].level > split_level
+            index += 1
 
 
 def owner_of(above: Heading, inside: Sequence[Heading], start: int, end: int) -> Heading:

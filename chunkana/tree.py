@@ -1,6 +1,5 @@
 """The chunks of a document as the leaves of its section tree."""
 
-from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -10,7 +9,7 @@ from typing import Any
 from chunkana.chunk import Chunk, ChunkMetadata, preview
 from chunkana.rules import Rules
 from chunkana.sections import owner_of
-from chunkana.syntax.layout import ROOT, START, Heading, Layout, lineage
+from chunkana.syntax.layout import ROOT, Heading, Layout, lineage
 
 _SUMMARY_OPENING = 500
 _SUMMARY_HEADINGS = 100
@@ -92,25 +91,31 @@ class Branch:
 def outline(layout: Layout, leaves: list[Chunk]) -> Branch:
     """The tree's shape, with no text and no ids. There must be at least one leaf."""
     headings, offset = layout.headings, layout.offset
-    opened = [Branch(ROOT, 0, len(leaves) - 1, [])]
+    opened = [Branch(ROOT, 0, len(leaves) - 1, [])]  # the branch at each depth
 
-    def close() -> None:
+    def close(last: int) -> None:
         branch = opened.pop()
-        opened[-1].children += [branch] if branch.last > branch.first else branch.children
+        branch.last = last
+        opened[-1].children += [branch] if last > branch.first else branch.children
 
     passed = 0
     for index, leaf in enumerate(leaves):
         start, end = leaf.metadata["start_index"] - offset, leaf.metadata["end_index"] - offset
-        before, passed = passed, bisect_left(headings, end, passed, key=START)
-        chain = lineage(owner_of(headings[before - 1] if before else ROOT, headings[before:passed], start, end))
-        while len(opened) > len(chain) + 1 or (len(opened) > 1 and opened[-1].heading is not chain[len(opened) - 2]):
-            close()
-        opened += [Branch(heading, index, index, []) for heading in chain[len(opened) - 1 :]]
-        for branch in opened[1:]:
-            branch.last = index
+        before, heading = passed, headings[passed - 1] if passed else ROOT
+        while passed < len(headings) and headings[passed].start < end:
+            passed += 1
+        if passed > before:
+            heading = owner_of(heading, headings[before:passed], start, end)
+        new = []
+        while (depth := len(heading.path)) >= len(opened) or opened[depth].heading is not heading:
+            new.append(Branch(heading, index, index, []))
+            heading = heading.parent or ROOT
+        while len(opened) > depth + 1:
+            close(index - 1)
+        opened += reversed(new)
         opened[-1].children.append(index)
     while len(opened) > 1:
-        close()
+        close(len(leaves) - 1)
     return opened[0]
 
 
@@ -118,17 +123,17 @@ def section_chunk(layout: Layout, leaves: list[Chunk], branch: Branch) -> Chunk:
     """An inner node, which spans exactly its leaves."""
     first, last, path = leaves[branch.first], leaves[branch.last], branch.heading.path
     start, end = first.metadata["start_index"], last.metadata["end_index"]
-    metadata = ChunkMetadata(
-        chunk_index=first.metadata["chunk_index"],
-        content_type="section",
-        strategy=first.metadata["strategy"],
-        header_path="/" + "/".join(path),
-        header_path_list=path.copy(),
-        start_index=start,
-        end_index=end,
-        has_code=any(leaf.metadata["has_code"] for leaf in leaves[branch.first : branch.last + 1]),
-        chunk_type="section",
-    )
+    metadata: ChunkMetadata = {
+        "chunk_index": first.metadata["chunk_index"],
+        "content_type": "section",
+        "strategy": first.metadata["strategy"],
+        "header_path": "/" + "/".join(path),
+        "header_path_list": path.copy(),
+        "start_index": start,
+        "end_index": end,
+        "has_code": any(leaf.metadata["has_code"] for leaf in leaves[branch.first : branch.last + 1]),
+        "chunk_type": "section",
+    }
     if path:
         metadata["header_level"] = branch.heading.level
     if shown := sum(heading.start + layout.offset >= start for heading in lineage(branch.heading)):

@@ -83,9 +83,9 @@ class ChunkanaTextSplitter(TextSplitter):
         A parent is a whole section within `max_parent_size`. A chunk that has none is its own parent.
         """
         chunks, parents = [], []
-        for found, inherited in self._split(_sources(documents)):
+        for found, inherited in self._split(_sources(documents), with_sections=True):
             chunks += [self._document(leaf, inherited) for leaf in found.leaves]
-            orphans = [leaf for leaf in found.leaves if leaf.chunk.metadata["parent_id"] == leaf.id]
+            orphans = [leaf for leaf in found.leaves if leaf.metadata["parent_id"] == leaf.id]
             parents += [self._document(record, inherited) for record in (*found.sections, *orphans)]
         return chunks, parents
 
@@ -118,13 +118,15 @@ class ChunkanaTextSplitter(TextSplitter):
     def _leaves(self, sources: Iterable[Source]) -> list[Document]:
         return [self._document(leaf, inherited) for found, inherited in self._split(sources) for leaf in found.leaves]
 
-    def _split(self, sources: Iterable[Source]) -> Iterator[tuple[Records, Mapping[str, Any]]]:
+    def _split(
+        self, sources: Iterable[Source], with_sections: bool = False
+    ) -> Iterator[tuple[Records, Mapping[str, Any]]]:
         ids = Ids()
         for text, metadata, document_id in sources:
             inherited = {**self._maker.front_matter(text), **metadata}
             is_ours = document_id is not None and metadata.get("chunk_id") == document_id
             new_id = ids.for_document(document_identity(text, {} if is_ours else metadata, document_id))
-            found = self._maker.records(text, new_id, title=inherited.get("title"))
+            found = self._maker.records(text, new_id, title=inherited.get("title"), with_sections=with_sections)
             if is_ours:  # a parent that is split again, as ParentDocumentRetriever does
                 rebase(found, text, metadata)
                 inherited = {

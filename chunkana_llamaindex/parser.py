@@ -14,6 +14,9 @@ from chunkana.identity import Ids, NewId, document_identity
 from chunkana.records import DEFAULT_FRONT_MATTER_KEYS, Record, RecordMaker, Records, adapter_config, rebase
 
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
+_TEMPLATES = {
+    name: TextNode.model_fields[name].default for name in ("metadata_template", "metadata_separator", "text_template")
+}
 
 
 class ChunkanaNodeParser(NodeParser):
@@ -88,7 +91,13 @@ class ChunkanaNodeParser(NodeParser):
         inherited = {**maker.front_matter(text), **theirs}
         context_key = "chunkana_context" if "context" in inherited else "context"
         reserved, crowding = _reserved(source, theirs, context_key, maker)
-        found = maker.records(text, self._new_id(source, text, ids), title=inherited.get("title"), reserved=reserved)
+        found = maker.records(
+            text,
+            self._new_id(source, text, ids),
+            title=inherited.get("title"),
+            reserved=reserved,
+            with_sections=self.hierarchical,
+        )
         if is_ours:
             rebase(found, text, source.metadata)
 
@@ -98,6 +107,11 @@ class ChunkanaNodeParser(NodeParser):
         not_for_llm = list(dict.fromkeys((*source.excluded_llm_metadata_keys, *hidden)))
         # Deleting a document relies on SOURCE naming it, and a docstore's upsert on nothing more.
         origin = source.source_node or RelatedNodeInfo(node_id=source.node_id, node_type=source.get_type())
+
+        # Each argument costs a validation for each node, so only templates that were changed are passed on.
+        templates = {
+            name: value for name, usual in _TEMPLATES.items() if (value := getattr(source, name, usual)) != usual
+        }
 
         def node(record: Record) -> TextNode:
             metadata = maker.flat_metadata(record, inherited)
@@ -110,14 +124,12 @@ class ChunkanaNodeParser(NodeParser):
                 excluded_embed_metadata_keys=not_embedded,
                 excluded_llm_metadata_keys=not_for_llm,
                 relationships={NodeRelationship.SOURCE: origin},
-                start_char_idx=record.chunk.metadata["start_index"],
-                end_char_idx=record.chunk.metadata["end_index"],
-                metadata_template=source.metadata_template,
-                metadata_separator=source.metadata_separator,
-                text_template=getattr(source, "text_template", _TEXT_TEMPLATE),
+                start_char_idx=record.metadata["start_index"],
+                end_char_idx=record.metadata["end_index"],
+                **templates,
             )
 
-        nodes = [node(record) for record in (*found.leaves, *(found.sections if self.hierarchical else ()))]
+        nodes = [node(record) for record in (*found.leaves, *found.sections)]
         self._link(nodes, found)
         return nodes
 
@@ -145,9 +157,6 @@ class ChunkanaNodeParser(NodeParser):
                     by_id[child.id].relationships[NodeRelationship.PARENT] = links[section.id]
 
 
-_TEXT_TEMPLATE = TextNode.model_fields["text_template"].default
-
-
 def _reserved(
     source: BaseNode, metadata: dict[str, Any], context_key: str, maker: RecordMaker
 ) -> tuple[str, list[str]]:
@@ -159,7 +168,7 @@ def _reserved(
         entries[context_key] = ""
     while entries:
         lines = (source.metadata_template.format(key=key, value=value) for key, value in entries.items())
-        template = getattr(source, "text_template", _TEXT_TEMPLATE)
+        template = getattr(source, "text_template", _TEMPLATES["text_template"])
         reserved = template.format(metadata_str=source.metadata_separator.join(lines), content="")
         if not longest_last or 2 * maker.chunker.measure(reserved) <= maker.chunker.config.max_chunk_size:
             return reserved, hidden

@@ -22,14 +22,10 @@ OPENS_BLOCK = re.compile(
 OPENS_TABLE = re.compile(f"<{TABLE}")
 FIRST_ROW = re.compile(r".*?</tr\s*+>", re.IGNORECASE | re.DOTALL)
 
-_RAW_CLOSERS = (
-    (re.compile("<!--"), re.compile("-->")),
-    (re.compile(r"<\?"), re.compile(r"\?>")),
-    (re.compile(r"<!\[CDATA\["), re.compile(r"\]\]>")),
-    (re.compile("<![a-zA-Z]"), re.compile(">")),
-    (re.compile(rf"<(?:{_RAW_TAGS})(?![^\s>])", re.IGNORECASE), re.compile(rf"</(?:{_RAW_TAGS})>", re.IGNORECASE)),
-)
+_RAW_OPENER = re.compile(rf"<(?:(!--)|(\?)|(!\[CDATA\[)|(![a-z])|({_RAW_TAGS})(?![^\s>]))", re.IGNORECASE)
+_RAW_CLOSERS = [re.compile(closer) for closer in ("-->", r"\?>", r"\]\]>", ">", rf"(?i:</(?:{_RAW_TAGS})>)")]
 
 
 def raw_closer(view: str, position: int) -> re.Pattern[str] | None:
-    return next((closer for opener, closer in _RAW_CLOSERS if opener.match(view, position)), None)
+    opener = _RAW_OPENER.match(view, position)
+    return _RAW_CLOSERS[opener.lastindex - 1] if opener and opener.lastindex else None

@@ -25,6 +25,7 @@ class Heading(Span):
     level: int
     path: list[str]  # the titles from the outermost heading down to this one
     parent: "Heading | None"
+    is_boxed: bool = False  # it stands in a `:::` block that stays whole
 
 
 ROOT = Heading(0, 0, 0, 0, 0, [], None)  # stands above the first heading
@@ -77,8 +78,10 @@ class Layout:
         self.offset += distance
         self.text = self.text[self.offset - self.text_start :]
         self.text_start = self.offset
-        passed = max(0, bisect_right(self.headings, distance, key=START) - 1)
-        del self.headings[:passed]  # the last one passed stays: its section is still open
+        # The section that is still open keeps its heading, and the last boxed one after that.
+        passed = self.headings[: bisect_right(self.headings, distance, key=START)]
+        opening = next(([heading] for heading in reversed(passed) if not heading.is_boxed), [])
+        self.headings[: len(passed)] = opening + [heading for heading in passed[-1:] if heading.is_boxed]
         for heading in {above for kept in self.headings for above in lineage(kept)}:
             heading.start -= distance
             heading.end -= distance

@@ -17,8 +17,8 @@ _WORDS = r"[^\n\#`*_\[<&\\{~=^\0]*+"
 _TITLE = rf"{_WORDS}(?:(?:`[^` \n][^`\n]*+`(?!`)|_(?<=[^\W_]_)(?=[^\W_])){_WORDS}){{0,9}}"
 _ID = r"(?:\{[ ]?\#[\w-]++[ ]?\}(?=[ ]*+$)|)"
 
-# Code with no backtick in it is taken in one step, with its closing fence.
-_SHORT_CODE = r"[^`]*+(?<=\n)`\6(?=[ ]?\n)(?P<closed_fence>)"
+# Code with no other fence in it is taken in one step, with its closing fence.
+_SHORT_CODE = r"[^`]*+(?:``?+(?!`)[^`]*+){0,50}(?<=\n)`\6(?=[ ]?\n)(?P<closed_fence>)"
 
 # Each alternative starts with a plain character or class, which lets `re` pass over it without entering it,
 # and ends with a group, which names it in `lastgroup`. The busiest groups are read by number, which is faster:

@@ -40,6 +40,8 @@ _BLANKS = re.compile(r"\s*+").match
 
 def next_start(view: str, position: int, max_indent: int) -> int:
     """Where the text goes on after `position`: at a line's start, unless it is indented too far."""
+    if view[position : position + 2] == "\n\n" and not view[position + 2 : position + 3].isspace():
+        return position + 2
     start = _BLANKS(view, position).end()  # type: ignore[union-attr]
     if view[start - 1] == "\n" or start == len(view):
         return start
