@@ -96,7 +96,7 @@ class MarkdownChunker:
         )
 
     def _windows(self, stream: TextIO, streaming_config: StreamingConfig | None, name: str) -> Windows:
-        read = partial(read_checked, stream.read, name=name, encoding=getattr(stream, "encoding", None) or "utf-8")
+        read = partial(read_checked, stream.read, name=name, encoding=getattr(stream, "encoding", None))
         return Windows(read, self.config, streaming_config or StreamingConfig())
 
 

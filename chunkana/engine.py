@@ -20,12 +20,11 @@ _OVERSIZE_REASONS = {
     "table": "table_integrity",
     "html_table": "table_integrity",
     "math": "latex_integrity",
-    "inline_math": "latex_integrity",
     "data_uri": "data_uri",
 }
 _FINE_CUTS: dict[str, ChunkType] = {
     "sentence": "sentence",
-    **dict.fromkeys(("line", "word", "span", "inline_math", "data_uri", "character"), "fragment"),
+    **dict.fromkeys(("line", "word", "span", "data_uri", "character"), "fragment"),
 }
 
 
@@ -133,8 +132,10 @@ class Engine:
         at = next_start(view, stop, 0) if view[stop].isspace() else stop  # the first character that is left out
         if at <= first:
             return self._cut_headings(start, body, stop, high, room) if body > start else (first + 1, "fragment", None)
-        if at >= high:
-            return trim(view, stop), "paragraph", None
+        if at >= high:  # white space fills the look-ahead
+            if not range_at(layout.blocks, stop):
+                return trim(view, stop), "paragraph", None
+            high = at + 1
         grain: ChunkType = "paragraph"
         cut, largest = 0, limit * room.doubt
         for unit_start, unit_end, kind in units_around(layout, at, body, high, not config.latex_display_only):

@@ -15,18 +15,17 @@ def read_text(path: StrPath, encoding: str = "utf-8") -> str:
         return read_checked(file.read, -1, os.fspath(path), encoding)
 
 
-def read_checked(read: Callable[[int], str], size: int, name: str, encoding: str) -> str:
+def read_checked(read: Callable[[int], str], size: int, name: str, encoding: str | None) -> str:
+    """`encoding` is None for a stream that never was bytes."""
+    advice = "name its encoding with encoding="
     try:
         text = read(size)
     except UnicodeError as error:
-        reason = getattr(error, "reason", error)
-        raise ParseError(f"{name}: not {encoding} text ({reason}); name its encoding with encoding=") from error
+        raise ParseError(f"{name}: not {encoding} text ({getattr(error, 'reason', error)}); {advice}") from error
     if not isinstance(text, str):
         raise TypeError("the stream must be in text mode; wrap it in io.TextIOWrapper(stream, newline='')")
-    if "\0" in text:
-        raise ParseError(
-            f"{name}: has NUL characters, so it is binary or not {encoding}; name its encoding with encoding="
-        )
+    if encoding and "\0" in text:
+        raise ParseError(f"{name}: has NUL characters, so it is binary or not {encoding}; {advice}")
     return text
 
 

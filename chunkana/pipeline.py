@@ -53,9 +53,9 @@ class Pipeline:
         if count:
             section, heading = bisect_right(sections, start, key=itemgetter(1)), bisect_left(headings, start, key=START)
         else:
-            start = next_start(view, start, limit // 2)
+            section = int(sections[0][1] <= start and len(sections) > 1)  # the first may be empty
+            start = sections[1][0] if section else next_start(view, start, limit // 2)
             line += view.count("\n", self.position, start)
-            section += sections[0][1] <= start
         size_of_view = len(view)
         stop = size_of_view if settled is None else settled - LOOK_AHEAD * longest_chunk(rules)
         strategy, has_extras = rules.strategy.name, fitter or rules.adaptive or config.strip_obsidian_block_ids

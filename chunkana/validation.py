@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from chunkana.chunk import Chunk
 from chunkana.config import ChunkConfig
 from chunkana.syntax.data_uris import find_data_uris
-from chunkana.syntax.details import formulas
 from chunkana.syntax.layout import START, Layout, Range, range_at, ranges_in, trim
 from chunkana.syntax.noise import without_block_ids
 from chunkana.syntax.scanner import scan
@@ -79,8 +78,6 @@ def _size_errors(
     atomic += [
         uri for uri in find_data_uris(layout.view, 0, len(layout.view)) if not range_at(layout.blocks, uri.start)
     ]
-    if config.preserve_latex_blocks and not config.latex_display_only:
-        atomic += [math for math in formulas(layout, True) if math.kind == "inline"]
     atomic.sort(key=START)
     for block in atomic:  # a chunk keeps its indentation, so that counts towards an inline block's size
         block.start = min(block.start, next_start(layout.view, trim(layout.view, block.start) + 1, limit // 2))

@@ -83,3 +83,7 @@ def test_the_corpus(public_data):
 )
 def test_deliberate_differences(reason, text, expected):
     assert ours(text, ChunkConfig()) == expected != theirs(text), reason
+
+
+def test_an_html_block_ends_with_its_list_item():
+    assert ours("1. <div>\n  # Title") == theirs("1. <div>\n  # Title") == {("h1", 2, None)}

@@ -55,15 +55,15 @@ def find_data_uris(view: str, low: int, high: int, *, unfinished: bool = False) 
     """The links whose URI starts in `low:high`. With `unfinished`, also one that the view's end cuts off."""
     position = low
     while (start := view.find("data:", position, high + 4)) >= 0:
-        earliest, position = max(low, position - 1, start - _LONGEST_OPENER), start + 1
+        earliest, position = max(position, start - _LONGEST_OPENER), start + 1
         if not (uri := _URI.match(view, start)):
             continue
         if not (opener := _OPENER.search(view, max(earliest, view.rfind("\n", earliest, start)), start)):
             continue
         rest = _RESTS[opener.lastgroup or ""].match(view, uri.end())
         assert rest
-        position = rest.end() + 1
         if rest["closer"] is not None or (unfinished and rest.end() == len(view)):
+            position = rest.end()
             payload_end = rest.end() if rest["closer"] is None else rest.start("closer")
             base64 = PAYLOAD.match(view, start, payload_end) if uri[0].endswith(";base64,") else None
             yield DataUri(opener.start(), rest.end(), "data_uri", uri.end(), base64.end() if base64 else payload_end)

@@ -177,13 +177,12 @@ class Scanner:
 
     def _is_top_level(self, view: str, start: int, at: int) -> bool:
         """Whether a line stands outside code, quotes, lists and HTML blocks."""
-        if at > start:
-            return (
-                view[start:at] in (" ", "  ", "   ") and not self._line(start).containers and not self._nesting.in_html
-            )
         nesting = self._nesting
-        if nesting.in_html or patterns.HTML_LINE.search(view, max(self._block_end, nesting.position), start):
-            return not (self._line(start).is_sibling and nesting.in_html)
+        if at > start and view[start:at] not in (" ", "  ", "   "):
+            return False
+        if at > start or nesting.in_html or patterns.HTML_LINE.search(view, max(self._block_end, nesting.position), start):
+            line = self._line(start)
+            return not line.containers and not (line.is_sibling and nesting.in_html)
         return True
 
     def _add_heading(self, before: int, start: int, end: int, body: int, level: int, title: str) -> int | None:
@@ -207,6 +206,8 @@ class Scanner:
             return self._found(start, end, line.containers)
         title = plain_title(" ".join(view[paragraph:start].split()), self.config.strip_obsidian_block_ids)
         body = patterns.end_of(patterns.BLANKS, view, end)
+        if view[paragraph : paragraph + 4].lstrip(" ")[:1].isspace():  # Markdown takes a wide space for text; we don't
+            paragraph = patterns.end_of(patterns.BLANKS, view, paragraph)
         return self._add_heading(trim(view, paragraph), paragraph, end, body, 1 + ("-" in line.text), title)
 
     def _table(self, view: str, delimiter_start: int, head_end: int) -> int:

@@ -193,7 +193,7 @@ def _prose_around(layout: Layout, at: int, low: int, high: int, with_math: bool)
     position = low
     for uri in (*find_data_uris(view, low, high), Range(high, high, "")):
         found = spans(view, position, uri.start, with_math)
-        whole += [Range(*span.span(), "inline_math" if span.lastgroup == "math" else "span") for span in found]
+        whole += [Range(*span.span(), "span") for span in found]
         whole.append(uri)
         position = uri.end
 
