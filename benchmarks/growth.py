@@ -1,9 +1,12 @@
 """How time and memory grow on hostile documents when the input grows tenfold, under a memory cap."""
 
+import multiprocessing
 import resource
 import time
 import tracemalloc
+from operator import itemgetter
 
+from benchmarks.common import table
 from chunkana import ChunkConfig
 from tests import hostile
 
@@ -29,23 +32,23 @@ def peak_bytes(text):
     return peak
 
 
-def main():
+def measure():
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     rows = []
     for (name, small), (_, large) in zip(hostile.documents(SMALL), hostile.documents(LARGE), strict=True):
-        slow, growth = seconds(large, 1), 0
-        for _ in range(3):  # a busy machine can only make a ratio look worse, so a bad one is timed again
-            if (growth := slow / seconds(small, 2)) < 12:
-                break
-            slow = min(slow, seconds(large, 1))
-        rows.append((growth, peak_bytes(large) / peak_bytes(small), slow, name))
-    print(f"{len(rows)} documents, from {SMALL:,} to {LARGE:,} characters\n")
-    print("| | Median | Worst | Worst document |\n|---|--:|--:|---|")
-    for column, label in enumerate(("Time, times", "Memory, times", "Seconds at the larger size")):
-        rows.sort(key=lambda row: row[column])
-        name = rows[-1][3].replace("|", "\\|")
-        print(f"| {label} | {rows[len(rows) // 2][column]:.2f} | {rows[-1][column]:.2f} | `{name}` |")
+        slow, fast = seconds(large, 1), seconds(small, 2)
+        if slow > 12 * fast:  # it may have been a busy moment
+            slow = min(slow, seconds(large, 3))
+        rows.append((slow / fast, peak_bytes(large) / peak_bytes(small), slow, name))
+    return rows
 
 
-if __name__ == "__main__":
-    main()
+def main():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        found = pool.apply(measure)
+    rows = []
+    for column, label in enumerate(("Growth of time", "Growth of memory", "Seconds at the larger size")):
+        found.sort(key=itemgetter(column))
+        name = found[-1][3].replace("|", "\\|")
+        rows.append([label, f"{found[len(found) // 2][column]:.2f}", f"{found[-1][column]:.2f}", f"`` {name} ``"])
+    table(f"{len(found)} hostile documents, {SMALL:,} to {LARGE:,} characters", ["", "Median", "Worst", "In"], rows)

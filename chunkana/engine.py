@@ -150,10 +150,13 @@ class Engine:
                 if cut <= first and is_whole and room.fits(start, unit_end, is_atomic):
                     return unit_end, _FINE_CUTS.get(kind, "paragraph"), None
                 fits = is_atomic and is_whole and room.fits(body if cut <= first else unit_start, unit_end, True)
-            if is_atomic and not fits and config.preserve_atomic_blocks:
-                if cut > first and (lead_in := self._lead_in(cut, body, unit_end)) > first:
+            if is_atomic and not fits:
+                lead_in = self._lead_in(cut, body, unit_end) if cut > first else first
+                if lead_in > first and (config.preserve_atomic_blocks or 4 * (lead_in - start) >= limit):
                     return trim(view, lead_in), grain, None
-                return unit_end, _FINE_CUTS.get(kind, "paragraph"), _OVERSIZE_REASONS[kind]
+                if config.preserve_atomic_blocks:
+                    return unit_end, _FINE_CUTS.get(kind, "paragraph"), _OVERSIZE_REASONS[kind]
+                continue
             if cut > first and (fits or 4 * (cut - start) >= limit or kind == "character"):
                 if grain == "paragraph":
                     cut = self._respect_bonds(start, first, cut, high, limit)

@@ -12,7 +12,7 @@ import pytest
 
 from chunkana import Chunk, ChunkConfig, ParseError, chunk_file, chunk_file_streaming, cli, jobs
 
-SAMPLE = Path(__file__).with_name("sample.md")
+SAMPLE = Path(__file__).parents[1] / "notebooks" / "manual.md"
 TEXT = SAMPLE.read_text(encoding="utf-8")
 CONFIG = ChunkConfig(500)
 COMMAND = [sys.executable, "-m", "chunkana"]

@@ -74,7 +74,7 @@ def squeeze_table(text: str) -> str:
 def lead_in_text(paragraph: str) -> str:
     """The sentence that introduces a list or block, as plain text, if it is short enough to repeat."""
     text = " ".join(paragraph.split())
-    last = _LAST_SENTENCE.match(text)
+    last = _LAST_SENTENCE.match(text) if len(text) > MAX_LEAD_IN // 2 else None
     text = plain_title(text[last.end() :] if last else text)
     return text if len(text) <= MAX_LEAD_IN else ""
 

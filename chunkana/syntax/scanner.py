@@ -180,7 +180,11 @@ class Scanner:
         nesting = self._nesting
         if at > start and view[start:at] not in (" ", "  ", "   "):
             return False
-        if at > start or nesting.in_html or patterns.HTML_LINE.search(view, max(self._block_end, nesting.position), start):
+        if (
+            at > start
+            or nesting.in_html
+            or patterns.HTML_LINE.search(view, max(self._block_end, nesting.position), start)
+        ):
             line = self._line(start)
             return not line.containers and not (line.is_sibling and nesting.in_html)
         return True

@@ -1,0 +1,20 @@
+site_name: Chunkana
+theme: readthedocs
+validation:
+  anchors: warn
+  omitted_files: warn
+nav:
+  - index.md
+  - configuration.md
+  - guarantees.md
+  - metadata.md
+  - renderers.md
+  - hierarchy.md
+  - scale.md
+  - langchain.md
+  - llamaindex.md
+  - vault.md
+  - recipes.md
+  - migration.md
+  - limits.md
+  - benchmarks.md
