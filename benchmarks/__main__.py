@@ -11,9 +11,7 @@ PARTS = ("structure", "speed", "streams", "retrieval", "vault", "growth")
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("folder", type=Path, help="of Markdown files, or of JSON Lines with a `text` in each record")
-    parser.add_argument(
-        "--questions", type=Path, nargs="+", default=[], help="folders of docs.jsonl and questions.jsonl"
-    )
+    parser.add_argument("--questions", type=Path, nargs="+", default=[], help="question sets")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--no-dense", action="store_true", help="skip the slow retrieval run with an embedding model")
     parser.add_argument("--plot", type=Path, help="where to save the retrieval plot")

@@ -27,7 +27,7 @@ def inputs(texts):
     """The corpus, and made-up text of the shapes that it has little of."""
     note = "# Monday\n\nCalled the ferry office about the winter timetable. They will send it by post.\n\n## To do\n\n"
     note += "- Oil the hinges of the north gate\n- Ask the baker about Friday\n- Return the atlas\n\n"
-    note += "The archivist thinks that the old tide tables are in the loft, behind the boxes of harbour accounts and maps.\n"
+    note += "The archivist thinks that the old tide tables are in the loft, behind the harbour accounts and maps.\n"
     chinese = "清晨的渡口还没有多少客人，船夫正在整理绳索。对岸的集市今天几点开门？" * 8 + "\n\n"
     rows = "| Lock | Rise | Keeper |\n|---|---|---|\n" + "| Upper canal lock | 149 cm | the second crew |\n" * 12
     items = "- Check the valves at dawn\n  - Note the pressure in the log\n  - Sweep the yard\n" * 30

@@ -15,6 +15,22 @@ _ANNOUNCING = ":："
 TABLE_KINDS = ("table", "html_table")
 
 
+def loosest_cut(layout: Layout, rules: Rules, cut: int, start: int, first: int, high: int, limit: int) -> int:
+    """Move a cut back to where it breaks no binding or, failing that, the weakest. It stays after `first`."""
+    best, weakest = cut, None
+    while True:
+        strength, target = 0, cut
+        for bond_strength, bond_start, bond_end in bonds_across(layout, rules, cut, start, high):
+            can_be_kept = bond_start > first and bond_end - bond_start <= limit
+            if can_be_kept and bond_strength > strength and not enters_container(layout, bond_start, cut, start):
+                strength, target = bond_strength, bond_start
+        if weakest is None or strength < weakest:
+            best, weakest = cut, strength
+        if not strength or (cut != best and 3 * (target - start) < limit):  # a chain must not empty the chunk
+            return best
+        cut = target
+
+
 def bonds_across(layout: Layout, rules: Rules, cut: int, low: int, high: int) -> Iterator[Bond]:
     """The stretches within `low:high` that a cut between two blocks would break."""
     view, blocks, config, binds_code = layout.view, layout.blocks, rules.config, rules.binds_code

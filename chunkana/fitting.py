@@ -8,10 +8,11 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 
+from chunkana.boundaries import Room
 from chunkana.chunk import FINENESS, ChunkMetadata
 from chunkana.context import full_context, shorter_contexts
 from chunkana.describe import describe_headings
-from chunkana.engine import Cut, Engine, Room
+from chunkana.engine import Cut, Engine
 from chunkana.errors import ConfigValidationError
 from chunkana.limits import MAX_STRETCH
 from chunkana.rules import Rules

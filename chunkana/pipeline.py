@@ -7,10 +7,11 @@ from math import ceil
 from operator import itemgetter
 from sys import maxsize
 
+from chunkana.boundaries import LOOK_AHEAD, Room
 from chunkana.chunk import FINENESS, Chunk, ChunkMetadata, ChunkType
 from chunkana.context import carried_over
 from chunkana.describe import describe_blocks, describe_headings, describe_run
-from chunkana.engine import LOOK_AHEAD, Engine, Room
+from chunkana.engine import Engine
 from chunkana.fitting import Fitter, longest_chunk
 from chunkana.overlap import head, tail
 from chunkana.rules import Rules

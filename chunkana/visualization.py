@@ -155,7 +155,8 @@ def _histogram(sizes: list[int], config: ChunkConfig | None) -> str:
     return (
         f'<svg viewBox="0 0 300 112" role="img" aria-label="Chunk sizes">{bars}{marker}'
         f'<line x1="0" x2="300" y1="94.5" y2="94.5"/><text x="0" y="10">chunks by size, up to {tallest} a bar</text>'
-        f'<text x="0" y="108">0</text><text x="{x}" y="108" text-anchor="end">{"limit " * bool(config)}{limit}</text></svg>'
+        f'<text x="0" y="108">0</text><text x="{x}" y="108" text-anchor="end">'
+        f"{'limit ' * bool(config)}{limit}</text></svg>"
     )
 
 

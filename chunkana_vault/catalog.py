@@ -72,8 +72,8 @@ class Catalog:
 
     def samples(self) -> list[Row]:
         """The chunks with the oldest and the newest vector."""
-        query = f"SELECT {_ROW} FROM chunks JOIN vectors USING (digest) WHERE vectors.rowid = (SELECT %s(rowid) FROM vectors)"
-        return [Row(*row) for end in ("min", "max") for row in self._run(query % end + " LIMIT 1")]
+        query = f"SELECT {_ROW} FROM chunks WHERE digest = (SELECT digest FROM vectors ORDER BY rowid %s) LIMIT 1"
+        return [Row(*row) for order in ("ASC", "DESC") for row in self._run(query % order)]
 
     def vector(self, digest: bytes) -> bytes | None:
         found = self._run("SELECT vector FROM vectors WHERE digest = ?", (digest,)).fetchone()

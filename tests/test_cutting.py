@@ -2,7 +2,15 @@
 
 import pytest
 
-from chunkana import Chunk, ChunkConfig, chunk_markdown, chunk_with_analysis, chunk_with_metrics, validate_chunks
+from chunkana import (
+    Chunk,
+    ChunkConfig,
+    Header,
+    chunk_markdown,
+    chunk_with_analysis,
+    chunk_with_metrics,
+    validate_chunks,
+)
 from tests.generators import prose
 from tests.test_config import TABLE, blocks, fence
 
@@ -253,7 +261,7 @@ def test_analysis():
     found, (closed, unclosed) = result.analysis, result.analysis.code_blocks
     assert (result.chunks, result.strategy_used) == (chunk_markdown(text), "code_aware")
     assert (result.total_chars, result.total_lines) == (len(text), text.count("\n") + 1)
-    assert [(header.level, header.text, header.line, header.pos) for header in found.headers][0] == (1, "A", 3, 5)
+    assert found.headers[0] == Header(level=1, text="A", line=3, pos=5)
     assert (found.header_count, found.max_header_depth, found.has_preamble, found.preamble_end_line) == (2, 3, True, 2)
     assert (closed.language, closed.content, closed.fence_char, closed.fence_length) == ("py", "x", "~", 4)
     assert text[closed.start_pos : closed.end_pos] == "~~~~py\nx\n~~~~"
@@ -290,3 +298,13 @@ def test_validation_finds_faults(pieces, error):
     chunks = [Chunk(content, line, line + content.count("\n")) for content, line in pieces]
     result = validate_chunks(chunks, "One.\n\n```\na\n```", ChunkConfig(12))
     assert not result.is_valid and error in " ".join(result.errors)
+
+
+def test_evening_out_breaks_no_binding():
+    bound = blocks("# A", prose(120), fence(200))
+    assert contents(blocks(bound, prose(160)), max_context_chars_after=0)[0] == bound
+
+
+def test_a_binding_does_not_reach_into_a_list():
+    items = "\n\n".join(["- " + prose(90)] * 3)
+    assert contents(blocks(items, fence(150), prose(390), prose(390)))[0] == items

@@ -87,7 +87,7 @@ def test_context_reaches_the_models_and_bookkeeping_does_not(mode):
 def test_options():
     assert isinstance(ChunkanaNodeParser(), NodeParser)
     for wrong in ({"chunk_sise": 9}, {"chunk_size": 0}, {"config": {"size": 1}}, {"config": {}, "chunk_size": 9}):
-        with pytest.raises(ValueError, match="si[sz]e"):
+        with pytest.raises(ValueError, match=r"si[sz]e"):
             ChunkanaNodeParser(**wrong)
     document = Document(text=TEXT, metadata={"team": "pier"})
     (*_, node) = parse(document, chunk_size=300, include_metadata=False, include_prev_next_rel=False)

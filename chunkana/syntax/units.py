@@ -198,7 +198,8 @@ def _prose_around(layout: Layout, at: int, low: int, high: int, with_math: bool)
         position = uri.end
 
     def in_span(position: int) -> bool:
-        return range_at(whole, position - 1) is (span := range_at(whole, position)) and span is not None
+        span = range_at(whole, position)
+        return span is not None and span.start < position
 
     def not_a_sentence(position: int) -> bool:
         return in_span(position) or follows_abbreviation(view, low, position)
