@@ -10,7 +10,7 @@ from benchmarks.common import table
 from chunkana import ChunkConfig
 from tests import hostile
 
-SMALL, LARGE = 20_000, 200_000
+SMALL, LARGE = 30_000, 300_000
 CONFIGS = [ChunkConfig(1000), ChunkConfig(1000, preserve_atomic_blocks=False, latex_display_only=False)]
 
 

@@ -107,8 +107,10 @@ class Catalog:
         """Source, chunk and BM25 score, best first. Ties go by name, so the order of indexing doesn't show."""
         if not (expression := match_expression(query)):
             return []
+        # Only the best matches are joined, with some to spare for ties.
+        best = "SELECT rowid, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ? ORDER BY score DESC LIMIT ?"
         return self._run(
-            "SELECT source, chunk, -bm25(keywords) AS score FROM keywords JOIN chunks ON id = keywords.rowid "
-            "WHERE keywords MATCH ? ORDER BY score DESC, source, chunk LIMIT ?",
-            (expression, count),
+            f"SELECT source, chunk, score FROM ({best}) AS best JOIN chunks ON id = best.rowid "
+            "ORDER BY score DESC, source, chunk LIMIT ?",
+            (expression, count + 100, count),
         ).fetchall()

@@ -26,7 +26,9 @@ Ranking = list[tuple[str, int, float]]  # source, chunk, score
 
 _BATCH_CHUNKS = 256
 _FUSION_DEPTH = 20
-_FUSION_DAMPING = 60
+# The usual 60 lets a chunk that both searches rank tenth beat one that either ranks first, and finds less.
+_FUSION_DAMPING = 2
+_FUSION_WEIGHTS = 1.5, 1  # keywords, meaning: with a small model, keywords are right more often
 
 
 class Hit(TypedDict):
@@ -160,7 +162,7 @@ class Vault:
             except OSError as error:
                 errors[source] = error.strerror or str(error)
             except ParseError:
-                errors[source] = "not UTF-8 text; save it in that encoding"
+                errors[source] = "not UTF-8 text, or has NUL characters; save it in that encoding"
             if text is not None:
                 stamp = Stamp(signature or "", sha256(text.encode()).digest())
                 is_same = old and old.digest == stamp.digest
@@ -220,9 +222,9 @@ class Vault:
 
 def _fused(rankings: list[Ranking]) -> Ranking:
     scores: dict[tuple[str, int], float] = {}
-    for ranking in rankings:
+    for ranking, weight in zip(rankings, _FUSION_WEIGHTS, strict=True):
         for rank, (source, chunk, _) in enumerate(ranking, 1):
-            scores[source, chunk] = scores.get((source, chunk), 0) + 1 / (_FUSION_DAMPING + rank)
+            scores[source, chunk] = scores.get((source, chunk), 0) + weight / (_FUSION_DAMPING + rank)
     return sorted(((*place, score) for place, score in scores.items()), key=lambda found: -found[2])
 
 

@@ -77,7 +77,7 @@ def units_around(layout: Layout, at: int, low: int, high: int, with_math: bool) 
         low, high = _between(_PARAGRAPH, view, at, max(low, before), min(high, after))
         if quote := _QUOTE.last(view, low - 1, at + 4):
             low = quote.end() if quote.end() <= at else low
-        if quote := _QUOTE.next(view, view.rfind("\n", low - 1, at), high):
+        if quote := _QUOTE.next(view, max(low, view.rfind("\n", low, at) + 1) - 1, high):
             high = trim(view, quote.end()) if quote.end() > at else high
         yield low, high, "paragraph"
         yield from _prose_around(layout, at, low, high, with_math)
