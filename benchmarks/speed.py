@@ -38,7 +38,7 @@ def inputs(texts):
         "CJK": [f"## 渡口\n\n{chinese * 9}" * 4] * 100,
         "tables": [f"## Locks\n\nBy reach:\n\n{rows}\n" * 15] * 100,
         "lists": [f"## Rounds\n\nEvery day:\n\n{items}\n" * 4] * 100,
-        "one 50 MB document": [(corpus * (1 + 50_000_000 // len(corpus)))[:50_000_000]],
+        **{f"one {mb} MB document": [(corpus * (1 + mb * 10**6 // len(corpus)))[: mb * 10**6]] for mb in (5, 50)},
     }
 
 
@@ -55,9 +55,13 @@ def core(texts):
             "blind": each(blind.split_text, sample),
             "headers": each(langchain_headers(SIZE), sample),
         }
+        if len(sample[0]) > 10**7:
+            del runs["rust"]  # its time grows with the square of a document's size: this one takes it minutes
         best = race(runs, 2 if len(sample) == 1 else 7)
-        ours = best.pop("ours")
-        yield name, f"{sum(map(len, sample)) / ours / 1e6:.0f}", *(f"{peer / ours:.2f}x" for peer in best.values())
+        ratios = (
+            f"{best[peer] / best['ours']:.2f}x" if peer in best else "not run" for peer in ("rust", "blind", "headers")
+        )
+        yield name, f"{sum(map(len, sample)) / best['ours'] / 1e6:.0f}", *ratios
 
 
 def interfaces(texts):
@@ -77,7 +81,7 @@ def interfaces(texts):
     for name in (name for name in chunkana.__all__ if name.startswith("render_")):
         calls[name] = lambda text, name=name: getattr(chunkana, name)(chunkana.chunk_markdown(text, CONFIG))
     calls["peer"] = MarkdownSplitter(SIZE).chunk_indices
-    samples = list(inputs(texts).values())[:-1]
+    samples = list(inputs(texts).values())[:-2]
     times = [race({name: each(call, sample) for name, call in calls.items()}, 3) for sample in samples]
     return ([f"`{name}`", *(f"{best['peer'] / best[name]:.2f}x" for best in times)] for name in calls if name != "peer")
 
@@ -114,7 +118,7 @@ def adapters(texts):
         "LangChain": lambda sample: (lambda: splitter.create_documents(sample), each(langchain_headers(SIZE), sample)),
         "LlamaIndex": lambda sample: (parse(parser, sample), parse(MarkdownNodeParser(), sample)),
     }
-    samples, typical = list(inputs(texts).values())[:-1], sorted(texts, key=len)[len(texts) // 2]
+    samples, typical = list(inputs(texts).values())[:-2], sorted(texts, key=len)[len(texts) // 2]
     for name, pair in pairs.items():
         row = [name]
         for sample in samples:

@@ -70,10 +70,10 @@ class ContentAnalysis:
 
     def __init__(self, layout: Layout, config: ChunkConfig) -> None:
         self._layout, self._config = layout, config
-        census = Census()
+        census = self._census = Census()
         census.count(layout, 1, len(layout.view), thorough=True)
         self.total_chars = len(layout.text)
-        self.total_lines = unify_line_ends(layout.text).count("\n") + bool(layout.text)
+        self.total_lines = layout.first_line + layout.view.count("\n", 1) if layout.text else 0
         self.code_ratio = census.share(census.code_chars)
         self.list_ratio = census.share(census.list_chars)
         self.latex_ratio = census.share(census.math_chars)
@@ -81,7 +81,6 @@ class ContentAnalysis:
         self.header_count = census.headings
         self.table_count = census.tables
         self.list_count = census.lists
-        self.avg_sentence_length = census.sentence_length
         self.max_header_depth = max((heading.level for heading in layout.headings), default=0)
         self.has_preamble = bool(layout.headings) and trim(layout.view, layout.headings[0].start) > 0
 
@@ -105,6 +104,11 @@ class ContentAnalysis:
     @property
     def latex_block_count(self) -> int:
         return len(self.latex_blocks)
+
+    @cached_property
+    def avg_sentence_length(self) -> float:
+        self._census.count_sentences(self._layout, 1, len(self._layout.view))
+        return self._census.sentence_length
 
     @cached_property
     def headers(self) -> list[Header]:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from chunkana.config import AdaptiveSizeConfig
+from chunkana.config import AdaptiveSizeConfig, ChunkConfig
 from chunkana.syntax.layout import END, AnyRange, Layout, Span, ranges_in
 from chunkana.syntax.prose import SENTENCE_END
 
@@ -54,10 +54,17 @@ class Census:
                 self.list_chars += run.end - run.start
             elif run.kind == "indented" and not ranges_in(layout.blocks, run.start, run.end):
                 self.code_chars += run.end - run.start
-        if thorough:
-            for skipped in (*ranges_in(layout.blocks, start, end), Span(end, end)):
-                self.sentences += sum(1 for _ in SENTENCE_END.finditer(layout.view, start, max(start, skipped.start)))
-                start = skipped.end
+
+    def count_sentences(self, layout: Layout, start: int, end: int) -> None:
+        """This reads all the prose, so it is done only where it is asked for."""
+        for skipped in (*ranges_in(layout.blocks, start, end), Span(end, end)):
+            self.sentences += len(SENTENCE_END.findall(layout.view, start, max(start, skipped.start)))
+            start = skipped.end
+
+    def count_for_rules(self, layout: Layout, start: int, end: int, config: ChunkConfig) -> None:
+        self.count(layout, start, end, thorough=config.use_adaptive_sizing)
+        if config.use_adaptive_sizing:
+            self.count_sentences(layout, start, end)
 
     def complexity(self, weights: AdaptiveSizeConfig) -> float:
         parts = (

@@ -30,7 +30,7 @@ class MarkdownChunker:
     """Chunks documents by one config. It keeps no state between calls, so threads can share it."""
 
     def __init__(self, config: ChunkConfig | None = None) -> None:
-        if not isinstance(config, ChunkConfig | None):
+        if config is not None and not isinstance(config, ChunkConfig):
             raise ConfigValidationError(f"config must be a ChunkConfig, not {type(config).__name__}")
         self.config = config or _DEFAULTS
         self.measure = measure_for(self.config)
@@ -88,7 +88,7 @@ class MarkdownChunker:
         config = self.config
         if census is None:
             census = Census()
-            census.count(layout, 1, len(layout.view), thorough=config.use_adaptive_sizing)
+            census.count_for_rules(layout, 1, len(layout.view), config)
         rules = decide_rules(census, config, 1 / self._scale.costs[0])
         is_plain = self.measure is len and not config.size_includes_context and not reserved
         return Pipeline(

@@ -39,7 +39,7 @@ class Windows:
             more = self._more(max(0, len(layout.view) - settled))
             layout.text += more
             layout.view += unify_line_ends(more)
-            self._check_memory(settled)
+            self._check_memory()
 
     def forget(self, position: int) -> int:
         """Drop what is no longer needed before `position`, and return by how much positions moved."""
@@ -60,23 +60,23 @@ class Windows:
         self.is_final = not text
         return text
 
-    def _check_memory(self, settled: int) -> None:
+    def _check_memory(self) -> None:
         layout, streaming = self.layout, self._streaming
-        start = min(self._scanner.position, len(layout.view))
+        start = self._scanner.undecided_start
         width = sys.getsizeof(layout.view) / len(layout.view) if len(layout.view) > _MARGIN else 1
         if (len(layout.view) - start - streaming.buffer_size) * width > streaming.max_memory_mb * 2**20:
-            line = self._line + layout.view.count("\n", 1, start + 1)
+            line = self._line + layout.view.count("\n", 1, start)
             raise ParseError(f"line {line}: this block is larger than max_memory_mb={streaming.max_memory_mb}")
 
 
 def take_census(windows: Windows, config: ChunkConfig) -> Census:
     """Read a stream for as long as more of it could change the document's rules."""
-    census, start, thorough = Census(), 1, config.use_adaptive_sizing
+    census, start = Census(), 1
     for settled in windows:
         end = len(windows.layout.view) if windows.is_final else max(start, settled)
-        census.count(windows.layout, start, end, thorough=thorough)
+        census.count_for_rules(windows.layout, start, end, config)
         has_strategy = config.strategy_override or census.fences or census.tables
-        if has_strategy and (census.headings or not config.extract_preamble) and not thorough:
+        if has_strategy and (census.headings or not config.extract_preamble) and not config.use_adaptive_sizing:
             break
         start = end - windows.forget(end)
     return census

@@ -276,6 +276,10 @@ def test_analysis():
     assert (found.latex_block_count, found.latex_ratio) == (1, 7 / len(text))
 
 
+def test_sentence_length():
+    assert chunk_with_analysis("One two. Three four! 河水涨了。").analysis.avg_sentence_length == 26 / 3
+
+
 def test_metrics():
     _, metrics = chunk_with_metrics(blocks("x" * 10, "# A", fence(485)), ChunkConfig(400))
     assert (metrics.total_chunks, metrics.min_size, metrics.max_size) == (2, 10, 500)

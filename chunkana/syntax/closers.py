@@ -19,6 +19,9 @@ _CLOSING_TAGS = re.compile(r"[^>]{0,100}>(?:[ \t]*+</[\w-]++>){0,20}")
 class UndecidedError(Exception):
     """The answer lies in text that a stream has not delivered yet."""
 
+    def __init__(self, block_start: int | None) -> None:
+        self.block_start = block_start  # if that is before the line at which the scanner stopped
+
 
 class Closers:
     __slots__ = ("_partners", "_upcoming", "is_final", "view")
@@ -73,10 +76,10 @@ class Closers:
                 return None  # this `$$` opens the next formula, so ours is stray
         return last
 
-    def expect_more(self, end: int) -> None:
+    def expect_more(self, end: int, block_start: int | None = None) -> None:
         """What reaches the end of a stream's window may go on in the next."""
         if end >= len(self.view) and not self.is_final:
-            raise UndecidedError
+            raise UndecidedError(block_start)
 
     def _within(self, start: int, end: int | None, reach: int) -> int | None:
         if end is None:

@@ -9,24 +9,25 @@ from chunkana.syntax.layout import Layout, range_at, ranges_in
 from chunkana.syntax.prose import SENTENCE_BREAK
 
 _LAYOUT_TAGS = "a|span|div|p|b|i|u|em|strong|font|center|sup|sub|kbd|small|img|figure|figcaption|details|summary|br"
-# The leading class lets `re` skip plain text; each alternative then checks which character that was.
+# Each alternative starts with a plain character, so that `re` skips ordinary text at full speed.
+_LINK_REST = rf"(?P<label>{LABEL})\](?:{TARGET}|(?<![\d\]]\])\[(?<!\[\w\]\[)[^\[\]]*+\]|(?P<cut_off>)\(data:[^()]*+\Z)"
 _NOISE = re.compile(
-    rf"""(?=[`\\!\[<{{&$d])(?:
-      (?P<kept>{CODE_SPAN}|\$\$[^$]++\$\$|\$(?=[^\s$])[^$\n]++(?<=\S)\$(?!\d))
+    rf"""{CODE_SPAN}(?P<kept>)
+    | \$(?:\$[^$]++\$\$|(?=[^\s$])[^$\n]++(?<=\S)\$(?!\d))(?P<math>)
     | {ESCAPE}
-    | (?<![^\n])\[(?!\^)[^\[\]\n]++\]:[ ]*+\S++(?:[ ]++["'(].*+)?[ \t\r]*+$
-    | !?\[\[(?:[^\[\]|]*+\|)?(?P<note>[^\[\]]++)\]\]
-    | !?\[(?P<label>{LABEL})\](?:{TARGET}|(?<![\d\]]\])\[(?<!\[\w\]\[)[^\[\]]*+\]|(?P<cut_off>)\(data:[^()]*+\Z)
-    | <img\s[^<>]*?alt="(?P<alt>[^"<>]*+)"[^<>]*+>
-    | <(?P<cell>/?t(?:able|head|body|[rdh]))\s[^<>]*+>
-    | </?(?:{_LAYOUT_TAGS})(?:\s[^<>]*+)?/?>(?P<tag>)
-    | <!--[^<>]*+(?<=--)>
+    | !(?=\[\[|\[{LABEL}\][(\[])
+    | \[(?:(?<![^\n]\[)(?!\^)[^\[\]\n]++\]:[ ]*+\S++(?:[ ]++["'(].*+)?[ \t\r]*+$
+        | \[(?:[^\[\]|]*+\|)?(?P<note>[^\[\]]++)\]\]
+        | {_LINK_REST})
+    | <(?:img\s[^<>]*?alt="(?P<alt>[^"<>]*+)"[^<>]*+>
+        | (?P<cell>/?t(?:able|head|body|[rdh]))\s[^<>]*+>
+        | /?(?:{_LAYOUT_TAGS})(?:\s[^<>]*+)?/?>(?P<tag>)
+        | !--[^<>]*+(?<=--)>)
     | \{{[ ]?\#[\w.:-]++[ ]?\}}
-    | &(?:nbsp|\#160);(?P<space>)
-    )""",
+    | &(?:nbsp|\#160);(?P<space>)""",
     re.VERBOSE | re.MULTILINE,
 )
-_PADDING = re.compile(r"[ \t]{2,}+")
+_PADDING = re.compile("  ++")
 _DELIMITER_ROW = re.compile(r"\n[-|: \t>]++\r?(?![^\n])")
 _DASHES = re.compile(r":?-{2,}+:?")
 _LAST_SENTENCE = re.compile(rf"(?s:.*){SENTENCE_BREAK}(?=\S)")
@@ -56,6 +57,8 @@ def clean_prose(text: str) -> str:
 
 def _replacement(match: re.Match[str]) -> str:
     kind = match.lastgroup
+    if kind in ("kept", "math"):
+        return match[0]
     if kind in ("label", "cut_off"):
         return _NOISE.sub(_replacement, match["label"])
     if kind == "cell":

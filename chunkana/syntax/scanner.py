@@ -39,6 +39,7 @@ class Scanner:
         self.layout = layout
         self.config = config
         self.position = 0
+        self.undecided_start = 0  # of the block that the last scan could not finish
         self._stops = patterns.STOPS
         self._section = ROOT
         self._nesting = Nesting()
@@ -62,8 +63,9 @@ class Scanner:
                     if (position := _HANDLERS[match.lastgroup](self, match, start, start)) is not None:
                         break
             stop = max(stop, self._block_end)
-        except UndecidedError:
-            stop = start - 1
+            self.undecided_start = stop
+        except UndecidedError as undecided:
+            stop, self.undecided_start = start - 1, undecided.block_start or start
         if self._run:
             self._run.end = trim(view, stop) if is_final else stop
         if is_final:
@@ -77,6 +79,7 @@ class Scanner:
     def slide(self, distance: int) -> None:
         """Forget the first `distance` characters of the view."""
         self.position -= distance
+        self.undecided_start -= distance
         self._block_end -= distance
         self._open_colons = [start - distance for start in self._open_colons]
         self._nesting.position -= distance
@@ -225,7 +228,7 @@ class Scanner:
             return head_end
         containers = (*line.containers, line.indent) if line.indent >= _CODE_INDENT else line.containers
         end, _ = find_line(view, head_end, containers, patterns.TABLE_END)
-        self._closers.expect_more(line_end(view, end + 1))
+        self._closers.expect_more(line_end(view, end + 1), start)
         self.layout.blocks.append(Block(start, trim(view, end), "table", head_end, self._section))
         return self._found(start, end, containers) or end
 
