@@ -25,7 +25,8 @@ _DOUBT = 1.5  # a block estimated at up to this many limits may yet fit
 # Typical text whose characters take one, two and three bytes.
 _SAMPLES = (
     "## Options\n\nTo change how the server starts, set `port` in the configuration file and restart it.\n"
-    "The default is fine for most projects; see [the guide](guide/setup.md) for more details.\n\n",
+    "The default is fine for most projects; see [the guide](guide/setup.md) for more details.\n\n"
+    "```js\nstart({ port: 8080, host: 'localhost' })\n```\n\n",
     "Чтобы изменить порядок запуска сервера, укажите нужный параметр в файле настроек приложения. ",
     "サーバーの起動方法を変更するには、設定ファイルで必要な項目を指定してください。",
 )
@@ -86,10 +87,11 @@ class Fitter:
         if not self._is_exact and (start <= section_start or not self.ratio):
             self.ratio = self.scale.guess_ratio(self.layout.view[start : min(section_end, start + self._longest)])
         self._too_large.clear()
-        shown = int(start <= heading.start and heading is not ROOT)
-        is_stack = start < heading.start
-        place = self._place(start, heading.body + 1) if is_stack else (heading.path, shown)
-        self._front = self._context(*place, carried)
+        if rules.config.size_includes_context:
+            if start < heading.start:  # a stack of headings
+                self._front = self._context(*self._place(start, heading.body + 1), carried)
+            else:
+                self._front = self._context(heading.path, int(start == heading.start), carried)
         budget = max(1, rules.limit - self._front.size)
 
         # A section that may fit is tried whole; one that has to be cut is aimed a little short.
@@ -138,9 +140,10 @@ class Fitter:
         end, front, limit = cut[0], self._front, self.rules.limit
         content = self.layout.slice(start, end)
         _, section_end, _, heading = engine.sections[index]
-        is_plain = not self.layout.boxes and not self.layout.text_start  # so no boxed heading changes the path
-        if self.rules.config.size_includes_context and not (is_plain and heading.body < end <= section_end):
-            front = self._context(*self._place(start, end), carried)
+        if self.rules.config.size_includes_context:
+            may_have_boxed = self.layout.boxes or self.layout.text_start  # a boxed heading changes the path
+            if may_have_boxed or not heading.body < end <= section_end:
+                front = self._context(*self._place(start, end), carried)
         size = self._size(front.text + content)
         if size > limit and (cut[3] or len(content) > chars or chars < 2):  # it can't be cut, so its context gives way
             front = self._context(*self._place(start, end), carried, content)
