@@ -10,7 +10,7 @@ from benchmarks.common import table
 from chunkana import ChunkConfig
 from tests import hostile
 
-SMALL, LARGE = 30_000, 300_000
+SMALL, LARGE = 10_000, 100_000
 CONFIGS = [ChunkConfig(1000), ChunkConfig(1000, preserve_atomic_blocks=False, latex_display_only=False)]
 
 
