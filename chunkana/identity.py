@@ -13,8 +13,15 @@ _COUNT_KEY = re.compile(r"total|count|^(?:num|n)_")
 _VARIANTS = dict(zip("0123456789abcdef", "89ab" * 4, strict=True))
 
 
+def is_own_record(metadata: Mapping[str, Any], document_id: str | None) -> bool:
+    """Whether a document is one of Chunkana's own chunks or parents, being split again."""
+    return document_id is not None and metadata.get("chunk_id") == document_id
+
+
 def document_identity(text: str, metadata: Mapping[str, Any], document_id: str | None) -> str:
     """What tells a document from all others. It leaves out what an edit changes, such as dates and sizes."""
+    if is_own_record(metadata, document_id):
+        metadata = {}  # its id names it, and its relatives' ids change with edits
     if not document_id and all(metadata[key] in (None, "") for key in _SOURCE_KEYS.intersection(metadata)):
         return repr(sorted(map(repr, metadata.items()))) + text  # nothing names it but itself
     named = [

@@ -6,7 +6,7 @@ from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
 from chunkana import ChunkConfig
-from chunkana.identity import Ids, document_identity
+from chunkana.identity import Ids, document_identity, is_own_record
 from chunkana.records import (
     DEFAULT_FRONT_MATTER_KEYS,
     DEFAULT_KEYS,
@@ -124,10 +124,9 @@ class ChunkanaTextSplitter(TextSplitter):
         ids = Ids()
         for text, metadata, document_id in sources:
             inherited = {**self._maker.front_matter(text), **metadata}
-            is_ours = document_id is not None and metadata.get("chunk_id") == document_id
-            new_id = ids.for_document(document_identity(text, {} if is_ours else metadata, document_id))
+            new_id = ids.for_document(document_identity(text, metadata, document_id))
             found = self._maker.records(text, new_id, title=inherited.get("title"), with_sections=with_sections)
-            if is_ours:  # a parent that is split again, as ParentDocumentRetriever does
+            if is_own_record(metadata, document_id):  # a parent, as ParentDocumentRetriever passes it
                 rebase(found, text, metadata)
                 inherited = {
                     key: value for key, value in inherited.items() if key not in (*DEFAULT_KEYS, *self._maker.keys)

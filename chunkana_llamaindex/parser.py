@@ -10,7 +10,7 @@ from llama_index.core.utils import get_tqdm_iterable
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from chunkana import ChunkConfig
-from chunkana.identity import Ids, NewId, document_identity
+from chunkana.identity import Ids, NewId, document_identity, is_own_record
 from chunkana.records import DEFAULT_FRONT_MATTER_KEYS, Record, RecordMaker, Records, adapter_config, rebase
 
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
@@ -84,7 +84,7 @@ class ChunkanaNodeParser(NodeParser):
 
     def _parse(self, source: BaseNode, maker: RecordMaker, ids: Ids) -> list[TextNode]:
         text = source.get_content(MetadataMode.NONE)
-        is_ours = source.metadata.get("chunk_id") == source.node_id
+        is_ours = is_own_record(source.metadata, source.node_id)
         theirs = source.metadata if self.include_metadata else {}
         if is_ours:
             theirs = {key: value for key, value in theirs.items() if key not in (*maker.keys, "context")}
@@ -138,8 +138,7 @@ class ChunkanaNodeParser(NodeParser):
             numbers = count()
             return lambda path, text: self.id_func(next(numbers), source)
         given_id = None if _RANDOM_ID.fullmatch(source.node_id) else source.node_id
-        is_ours = source.metadata.get("chunk_id") == given_id is not None
-        return ids.for_document(document_identity(text, {} if is_ours else source.metadata, given_id))
+        return ids.for_document(document_identity(text, source.metadata, given_id))
 
     def _link(self, nodes: list[TextNode], found: Records) -> None:
         links = {node.id_: RelatedNodeInfo(node_id=node.id_) for node in nodes}

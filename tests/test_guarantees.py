@@ -23,7 +23,6 @@ from tests.generators import commonmark, configs, documents, paragraphs, plain_c
 
 READER = MarkdownIt("commonmark").enable("table").disable("inline")
 LINE_END = re.compile(r"\r\n|\r|\n")
-FRONT = re.compile(r"\A\ufeff?(?:---\s+title: x\s+---)?")
 ALWAYS = {"chunk_index", "content_type", "strategy", "header_path", "header_path_list"}
 ALWAYS |= {"start_index", "end_index", "has_code", "chunk_type"}
 
