@@ -1,0 +1,89 @@
+"""Time grows in proportion to the input. Only ratios are checked, so the machine's speed does not matter."""
+
+import gc
+import time
+
+import pytest
+
+from chunkana import ChunkConfig, chunk_hierarchical, chunk_markdown, render_for_embedding
+
+FACTOR = 8
+BOUND = 3 * FACTOR  # linear code gives about 8, and quadratic code up to 64
+MEASURABLE = 0.02  # seconds; a shorter run hides a cheap quadratic term, such as one `str.find` for each chunk
+ROUNDS = 4
+
+SOFT = ChunkConfig(400)
+HARD = ChunkConfig(400, preserve_atomic_blocks=False, size_includes_context=True)
+WORDS = ChunkConfig(80, length_function=lambda text: len(text.split()))
+GROUPED = ChunkConfig(400, group_related_tables=True)
+UNCUT = ChunkConfig(10**9)
+TABLE_HEAD = "| a | b |\n|---|---|\n"
+
+# The config, an opening, the piece that is repeated, and an ending.
+SHAPES = {
+    "one line of sentences": (SOFT, "", "The tide is out. ", ""),
+    "one line of words": (SOFT, "", "tide ", ""),
+    "one word": (SOFT, "", "x", ""),
+    "one line without spaces": (SOFT, "", "潮が引いた。", ""),
+    "paragraphs with CRLF": (SOFT, "", "The tide is out.\r\n\r\n", ""),
+    "paragraphs sized in words": (WORDS, "", "The tide is out.\n\n", ""),
+    "a list": (SOFT, "Items:\n\n", "- an item\n  - and its part\n", ""),
+    "a quote": (SOFT, "", "> The tide is out.\n>\n", ""),
+    "a table under a hard limit": (HARD, "Rows:\n\n" + TABLE_HEAD, "| one | two |\n", ""),
+    "an HTML table under a hard limit": (HARD, "<table>", "<tr><td>one</td></tr>", "</table>"),
+    "a fence under a hard limit": (HARD, "```py\n", "print(1)\n", "```"),
+    "a payload under a hard limit": (HARD, "![a](data:image/png;base64,", "QUJD", ")"),
+    "sections": (SOFT, "# Top\n\n", "## Title\n\nText.\n\n", ""),
+    "bare headings": (SOFT, "", "## Title\n", ""),
+    "sections in one chunk": (UNCUT, "", "## Title\n\n```\nx\n```\n\n", ""),
+    "fences with lead-ins": (SOFT, "", "Run:\n\n```py\nx\n```\n\n", ""),
+    "grouped tables": (GROUPED, "", TABLE_HEAD + "| 1 | 2 |\n\n", ""),
+    "admonitions": (SOFT, "", "::: tip\n## Title\nText.\n:::\n\n", ""),
+    "stray block openers": (SOFT, "", "<!--\n\n\\[\n\n\\begin{a}\n\n<table>\n\n::: tip\n\n", ""),
+    "stray inline openers": (SOFT, "", "[a ![b](c <d *e ", ""),
+}
+
+
+def cpu_time(run, text):
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        start = time.process_time()
+        run(text)
+        return time.process_time() - start
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def growth(run, opening, piece, ending):
+    """How many times longer `run` takes when the piece is repeated FACTOR times as often."""
+    count = 4000 // len(piece)
+    while min(cpu_time(run, opening + piece * count + ending) for _ in range(2)) < MEASURABLE:
+        count += count // 2
+    small, large = (opening + piece * repeats + ending for repeats in (count, FACTOR * count))
+    best_small = best_large = float("inf")
+    for _ in range(ROUNDS):  # noise only adds time, so another round is needed only while the ratio is too high
+        best_small = min(best_small, cpu_time(run, small), cpu_time(run, small))
+        best_large = min(best_large, cpu_time(run, large))
+        if best_large < BOUND * best_small:
+            break
+    return best_large / best_small
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_chunking_is_linear(shape):
+    config, *parts = SHAPES[shape]
+    assert growth(lambda text: chunk_markdown(text, config), *parts) < BOUND
+
+
+@pytest.mark.parametrize("shape", ["sections", "one line of sentences"])
+def test_building_a_tree_is_linear(shape):
+    config, *parts = SHAPES[shape]
+    assert growth(lambda text: chunk_hierarchical(text, config).get_flat_chunks(), *parts) < BOUND
+
+
+@pytest.mark.parametrize("shape", ["a table under a hard limit", "stray inline openers"])
+def test_rendering_one_large_chunk_is_linear(shape):
+    _, *parts = SHAPES[shape]
+    assert growth(lambda text: render_for_embedding(chunk_markdown(text, UNCUT)), *parts) < BOUND
