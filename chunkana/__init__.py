@@ -1,7 +1,6 @@
 """Chunkana cuts Markdown into chunks for retrieval."""
 
-from chunkana.analysis import ContentAnalysis, FencedBlock, Header, LatexBlock, ListBlock, TableBlock
-from chunkana.batch import BATCH_SCHEMA, chunk_batch
+from chunkana.analysis import ContentAnalysis
 from chunkana.chunk import Chunk, ChunkMetadata
 from chunkana.chunker import (
     MarkdownChunker,
@@ -16,7 +15,10 @@ from chunkana.chunker import (
     iter_chunks,
 )
 from chunkana.config import AdaptiveSizeConfig, ChunkConfig, ChunkerConfig, StreamingConfig, TableGroupingConfig
+from chunkana.elements import FencedBlock, Header, LatexBlock, ListBlock, TableBlock
 from chunkana.errors import ChunkanaError, ChunkValidationError, ConfigValidationError, MissingExtraError, ParseError
+from chunkana.front_matter import read_front_matter
+from chunkana.records.batch import BATCH_SCHEMA, chunk_batch
 from chunkana.renderers import (
     render_dify_style,
     render_for_embedding,
@@ -27,7 +29,6 @@ from chunkana.renderers import (
     render_with_prev_overlap,
 )
 from chunkana.results import ChunkingMetrics, ChunkingResult
-from chunkana.syntax.front_matter import read_front_matter
 from chunkana.tree import HierarchicalChunkingResult
 from chunkana.validation import ValidationResult, validate_chunks
 from chunkana.visualization import Visualization, visualize

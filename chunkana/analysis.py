@@ -1,138 +1,45 @@
-"""What a document is made of. The lists are built when first read."""
+"""What a document is made of."""
 
-from bisect import bisect_right
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from chunkana.bindings import TABLE_KINDS
-from chunkana.census import Census
+from chunkana._build import elements
+from chunkana._outline.census import take_census
+from chunkana._outline.headings import Outline
 from chunkana.config import ChunkConfig
-from chunkana.syntax import details
-from chunkana.syntax.code_cues import code_role
-from chunkana.syntax.layout import START, Block, Layout, Span, trim, unify_line_ends
-from chunkana.syntax.units import next_start, paragraph_after, paragraph_before
+from chunkana.elements import FencedBlock, Header, LatexBlock, ListBlock, TableBlock
 
 
-@dataclass(frozen=True)
-class Header:
-    level: int
-    text: str
-    line: int
-    pos: int
-
-
-@dataclass(frozen=True)
-class FencedBlock:
-    language: str | None
-    content: str  # between the fences
-    start_line: int
-    end_line: int
-    start_pos: int
-    end_pos: int
-    fence_char: str
-    fence_length: int
-    is_closed: bool
-    context_role: str
-    has_explanation_before: bool
-    has_explanation_after: bool
-
-
-@dataclass(frozen=True)
-class TableBlock:
-    content: str
-    start_line: int
-    end_line: int
-    column_count: int
-    row_count: int  # without the header
-
-
-@dataclass(frozen=True)
-class ListBlock:
-    content: str
-    start_line: int
-    end_line: int
-    item_count: int
-    max_depth: int  # 1 for a flat list
-    list_type: str  # "bullet", "numbered" or "checkbox"
-
-
-@dataclass(frozen=True)
-class LatexBlock:
-    content: str
-    start_line: int
-    end_line: int
-    latex_type: str  # "display", "environment" or "inline"
-
-
+@dataclass(repr=False)
 class ContentAnalysis:
     """Counts, ratios and elements of a document. Ratios are shares of the text after any front matter."""
 
-    def __init__(self, layout: Layout, config: ChunkConfig) -> None:
-        self._layout, self._config = layout, config
-        census = self._census = Census()
-        census.count(layout, 1, len(layout.view), thorough=True)
-        self.total_chars = len(layout.text)
-        self.total_lines = layout.first_line + layout.view.count("\n", 1) if layout.text else 0
-        self.code_ratio = census.share(census.code_chars)
-        self.list_ratio = census.share(census.list_chars)
-        self.latex_ratio = census.share(census.math_chars)
-        self.code_block_count = census.fences
-        self.header_count = census.headings
-        self.table_count = census.tables
-        self.list_count = census.lists
-        self.max_header_depth = max((heading.level for heading in layout.headings), default=0)
-        self.has_preamble = bool(layout.headings) and trim(layout.view, layout.headings[0].start) > 0
+    total_chars: int
+    total_lines: int
+    code_ratio: float
+    list_ratio: float
+    latex_ratio: float
+    avg_sentence_length: float
+    header_count: int
+    max_header_depth: int
+    has_preamble: bool
+    preamble_end_line: int  # the line before the first heading, or 0 if there is no preamble
+    code_block_count: int
+    table_count: int
+    list_count: int
+    list_item_count: int
+    max_list_depth: int
+    has_checkbox_lists: bool
+    latex_block_count: int
+    headers: list[Header]
+    code_blocks: list[FencedBlock]
+    tables: list[TableBlock]
+    list_blocks: list[ListBlock]
+    latex_blocks: list[LatexBlock]
 
-    @property
-    def preamble_end_line(self) -> int:
-        """The line before the first heading, or 0 if there is no preamble."""
-        return self._line(self._layout.headings[0].start) - 1 if self.has_preamble else 0
-
-    @property
-    def list_item_count(self) -> int:
-        return sum(block.item_count for block in self.list_blocks)
-
-    @property
-    def max_list_depth(self) -> int:
-        return max((block.max_depth for block in self.list_blocks), default=0)
-
-    @property
-    def has_checkbox_lists(self) -> bool:
-        return any(block.list_type == "checkbox" for block in self.list_blocks)
-
-    @property
-    def latex_block_count(self) -> int:
-        return len(self.latex_blocks)
-
-    @cached_property
-    def avg_sentence_length(self) -> float:
-        self._census.count_sentences(self._layout, 1, len(self._layout.view))
-        return self._census.sentence_length
-
-    @cached_property
-    def headers(self) -> list[Header]:
-        offset = self._layout.offset
-        return [Header(h.level, h.path[-1], self._line(h.start), h.start + offset) for h in self._layout.headings]
-
-    @cached_property
-    def code_blocks(self) -> list[FencedBlock]:
-        return [self._fenced(block) for block in self._layout.blocks if block.kind == "code"]
-
-    @cached_property
-    def tables(self) -> list[TableBlock]:
-        tables = (block for block in self._layout.blocks if block.kind in TABLE_KINDS)
-        return [TableBlock(*self._source(table), *details.table_shape(self._layout.view, table)) for table in tables]
-
-    @cached_property
-    def list_blocks(self) -> list[ListBlock]:
-        lists = (run for run in self._layout.runs if run.kind == "list")
-        return [ListBlock(*self._source(run), *details.list_shape(self._layout, run)) for run in lists]
-
-    @cached_property
-    def latex_blocks(self) -> list[LatexBlock]:
-        with_inline = self._config.preserve_latex_blocks and not self._config.latex_display_only
-        return [LatexBlock(*self._source(math), math.kind) for math in details.formulas(self._layout, with_inline)]
+    def to_dict(self) -> dict[str, Any]:
+        """Every field, as JSON-safe values."""
+        return asdict(self)
 
     def __repr__(self) -> str:
         return (
@@ -140,36 +47,33 @@ class ContentAnalysis:
             f"{self.code_block_count} code blocks, {self.table_count} tables, {self.list_count} lists>"
         )
 
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        lines = unify_line_ends(self._layout.text).split("\n")
-        return list(accumulate((len(line) + 1 for line in lines), initial=0))
 
-    def _line(self, position: int) -> int:
-        return bisect_right(self._line_starts, position + self._layout.offset)
-
-    def _source(self, span: Span) -> tuple[str, int, int]:
-        return self._layout.slice(span.start, span.end), self._line(span.start), self._line(span.end - 1)
-
-    def _fenced(self, block: Block) -> FencedBlock:
-        layout, config, view = self._layout, self._config, self._layout.view
-        following = bisect_right(layout.headings, block.start, key=START)
-        section_end = layout.headings[following].start if following < len(layout.headings) else len(view)
-        before = paragraph_before(layout, block.start, block.section.end, config.max_context_chars_before)
-        after = None
-        if next_start(view, block.end, 0) < section_end:
-            after = paragraph_after(layout, block.end, section_end, config.max_context_chars_after)
-        code = layout.slice(block.head_end + 1, view.rfind("\n", 0, block.end) if block.closed else block.end)
-        return FencedBlock(
-            block.language or None,
-            code.removesuffix("\r"),
-            *self._source(block)[1:],
-            block.start + layout.offset,
-            block.end + layout.offset,
-            block.marker[0],
-            len(block.marker),
-            block.closed,
-            code_role(view, block, before or block.start, after or block.end),
-            before is not None,
-            after is not None,
-        )
+def analyze(outline: Outline, config: ChunkConfig) -> ContentAnalysis:
+    document, headings = outline.document, outline.headings
+    census, lists = take_census(document, True), elements.list_blocks(document)
+    formulas = elements.latex_blocks(document, config.preserve_latex_blocks and not config.latex_display_only)
+    has_preamble = bool(headings) and headings[0].before > document.start
+    return ContentAnalysis(
+        total_chars=len(document.text),
+        total_lines=1 + document.view.count("\n") if document.text else 0,
+        code_ratio=census.share(census.code_chars),
+        list_ratio=census.share(census.list_chars),
+        latex_ratio=census.share(census.math_chars),
+        avg_sentence_length=census.sentence_length(),
+        header_count=census.headings,
+        max_header_depth=max((heading.level for heading in headings), default=0),
+        has_preamble=has_preamble,
+        preamble_end_line=headings[0].line - 1 if has_preamble else 0,
+        code_block_count=census.fences,
+        table_count=census.tables,
+        list_count=census.lists,
+        list_item_count=sum(block.item_count for block in lists),
+        max_list_depth=max((block.max_depth for block in lists), default=0),
+        has_checkbox_lists=any(block.list_type == "checkbox" for block in lists),
+        latex_block_count=len(formulas),
+        headers=[Header(heading.level, heading.title, heading.line, heading.start) for heading in headings],
+        code_blocks=elements.fenced_blocks(document, config),
+        tables=elements.table_blocks(document),
+        list_blocks=lists,
+        latex_blocks=formulas,
+    )

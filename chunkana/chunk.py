@@ -12,7 +12,7 @@ from chunkana.errors import ChunkValidationError
 
 ContentType = Literal["text", "code", "table", "list", "mixed", "preamble", "section"]
 ChunkType = Literal["section", "paragraph", "sentence", "fragment"]
-FINENESS: dict[ChunkType, int] = {"section": 0, "paragraph": 1, "sentence": 2, "fragment": 3}
+_STORED_TYPES = {"content": str, "start_line": int, "end_line": int, "metadata": dict, "render_hints": dict}
 
 
 class ChunkMetadata(TypedDict, total=False):
@@ -28,6 +28,7 @@ class ChunkMetadata(TypedDict, total=False):
     has_code: bool
     chunk_type: ChunkType
 
+    title: str
     header_level: int
     headings_shown: int
     sub_headers: list[str]
@@ -46,9 +47,6 @@ class ChunkMetadata(TypedDict, total=False):
     table_header: str
     continues_table: bool
     lead_in: str
-    payload_chars: int
-    context_shortened: int
-    title_room: int
     is_table_group: bool
     table_group_count: int
     adaptive_size: int
@@ -66,9 +64,27 @@ class ChunkMetadata(TypedDict, total=False):
     is_root: bool
 
 
-@dataclass(init=False, repr=False, slots=True)
+class ShortContext(TypedDict):
+    trail: list[str]
+    lead_in: str
+    head: str
+
+
+class RenderHints(TypedDict, total=False):
+    """What the renderers need and can't tell from a chunk's content and metadata. Most chunks have none."""
+
+    room: int  # what a limit that covers the context leaves unused
+    context: ShortContext  # the form that fits, if the full one doesn't
+    labels: list[str]  # of the reference links in the content that the document defines
+    regions: list[list[Any]]  # start, end and how to read it, for content that starts or ends inside something
+    size: int  # of the content that the regions are for
+
+
+@dataclass(init=False, repr=False)
 class Chunk:
     """A slice of a document. Lines are 1-based and inclusive."""
+
+    __slots__ = ("content", "end_line", "metadata", "render_hints", "start_line")
 
     content: str
     start_line: int
@@ -84,6 +100,7 @@ class Chunk:
         self.start_line = start_line
         self.end_line = end_line
         self.metadata = {} if metadata is None else metadata
+        self.render_hints: RenderHints | None = None
 
     @property
     def size(self) -> int:
@@ -95,7 +112,7 @@ class Chunk:
         return self.end_line - self.start_line + 1
 
     def to_dict(self) -> dict[str, Any]:
-        return {
+        data = {
             "content": self.content,
             "start_line": self.start_line,
             "end_line": self.end_line,
@@ -103,16 +120,21 @@ class Chunk:
             "line_count": self.line_count,
             "metadata": _copied(self.metadata),
         }
+        if self.render_hints:
+            data["render_hints"] = _copied(self.render_hints)
+        return data
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         if not isinstance(data, Mapping):
             raise ChunkValidationError(f"a chunk must be a dict, not {type(data).__name__}")
-        data = {"metadata": {}, **data}
-        for name, kind in (("content", str), ("start_line", int), ("end_line", int), ("metadata", dict)):
+        data = {"metadata": {}, "render_hints": {}, **data}
+        for name, kind in _STORED_TYPES.items():
             if not isinstance(data.get(name), kind):
                 raise ChunkValidationError(f"a chunk needs {name}, of type {kind.__name__}")
-        return cls(data["content"], data["start_line"], data["end_line"], _copied(data["metadata"]))
+        chunk = cls(data["content"], data["start_line"], data["end_line"], _copied(data["metadata"]))
+        chunk.render_hints = _copied(data["render_hints"]) or None
+        return chunk
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), ensure_ascii=False)

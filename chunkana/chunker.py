@@ -1,138 +1,176 @@
-"""The chunker: every entry point, each a few lines over the scanner and the pipeline."""
+"""The chunker: every entry point, each a few lines that wire the stages together."""
 
 import os
 from collections.abc import Iterator
-from functools import partial
 from time import perf_counter
 from typing import Any, TextIO
 
-from chunkana.analysis import ContentAnalysis
-from chunkana.census import Census
+from chunkana._build.branches import tree_nodes
+from chunkana._build.chunks import Builder, build_all
+from chunkana._build.streams import Pass
+from chunkana._cut.cutter import Cutter, start_cutting
+from chunkana._cut.plan import Options
+from chunkana._cut.scale import Scale
+from chunkana._outline.census import take_census
+from chunkana._outline.headings import Outline, build_outline
+from chunkana._read.files import StrPath, read_text
+from chunkana._read.tokens import measure_for
+from chunkana._read.windows import Windows
+from chunkana._scan.scanner import scan
+from chunkana.analysis import ContentAnalysis, analyze
 from chunkana.chunk import Chunk
 from chunkana.config import ChunkConfig, StreamingConfig
 from chunkana.errors import ConfigValidationError
-from chunkana.files import StrPath, read_checked, read_text
-from chunkana.fitting import Fitter, Scale
-from chunkana.pipeline import Pipeline
 from chunkana.results import ChunkingMetrics, ChunkingResult
-from chunkana.rules import decide_rules
-from chunkana.streaming import Windows, stream_chunks, take_census
-from chunkana.syntax.layout import Layout
-from chunkana.syntax.scanner import scan
-from chunkana.tokens import measure_for
-from chunkana.tree import HierarchicalChunkingResult, build_tree
+from chunkana.tree import HierarchicalChunkingResult
 
 _DEFAULTS = ChunkConfig()
-_CHARACTERS = Scale.calibrated(len)
 
 
 class MarkdownChunker:
-    """Chunks documents by one config. It keeps no state between calls, so threads can share it."""
+    """Chunks documents by one config. It keeps no state between calls, so threads can share it.
+
+    A `title` names the document. It goes into the context of every chunk, within the limit if that covers the context.
+    """
 
     def __init__(self, config: ChunkConfig | None = None) -> None:
         if config is not None and not isinstance(config, ChunkConfig):
             raise ConfigValidationError(f"config must be a ChunkConfig, not {type(config).__name__}")
         self.config = config or _DEFAULTS
         self.measure = measure_for(self.config)
-        self._scale = _CHARACTERS if self.measure is len else Scale.calibrated(self.measure)
+        self._options = Options(self.config, Scale(self.measure))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.config,)  # a tokenizer is loaded again by name
 
-    def chunk(self, text: str) -> list[Chunk]:
-        return list(self.iter_chunks(text))
+    def chunk(self, text: str, *, title: str | None = None) -> list[Chunk]:
+        return build_all(self._cutter(text, title))
 
-    def iter_chunks(self, text: str) -> Iterator[Chunk]:
-        return self.pipeline(scan(text, self.config)).chunks()
+    def iter_chunks(self, text: str, *, title: str | None = None) -> Iterator[Chunk]:
+        return Builder(self._cutter(text, title)).finish()
 
     def analyze(self, text: str) -> ContentAnalysis:
-        return ContentAnalysis(scan(text, self.config), self.config)
+        return analyze(self._outline(text), self.config)
 
-    def chunk_with_analysis(self, text: str) -> ChunkingResult:
+    def chunk_with_analysis(self, text: str, *, title: str | None = None) -> ChunkingResult:
         started = perf_counter()
-        pipeline = self.pipeline(scan(text, self.config))
-        chunks, analysis = list(pipeline.chunks()), ContentAnalysis(pipeline.layout, self.config)
+        cutter = self._cutter(text, title)
+        chunks, analysis = build_all(cutter), analyze(cutter.outline, self.config)
         seconds = perf_counter() - started
-        return ChunkingResult(chunks, pipeline.rules.strategy.name, seconds, len(text), analysis.total_lines, analysis)
+        return ChunkingResult(chunks, cutter.plan.strategy.name, seconds, len(text), analysis.total_lines, analysis)
 
-    def chunk_with_metrics(self, text: str) -> tuple[list[Chunk], ChunkingMetrics]:
-        pipeline = self.pipeline(scan(text, self.config))
-        chunks, rules = list(pipeline.chunks()), pipeline.rules
-        return chunks, ChunkingMetrics.from_chunks(chunks, rules.minimum, rules.limit, self.measure)
+    def chunk_with_metrics(self, text: str, *, title: str | None = None) -> tuple[list[Chunk], ChunkingMetrics]:
+        cutter = self._cutter(text, title)
+        chunks = build_all(cutter)
+        return chunks, ChunkingMetrics.from_chunks(chunks, cutter.plan.minimum, cutter.plan.limit, self.measure)
 
-    def chunk_hierarchical(self, text: str) -> HierarchicalChunkingResult:
-        pipeline = self.pipeline(scan(text, self.config))
-        return build_tree(pipeline.layout, pipeline.rules, list(pipeline.chunks()))
+    def chunk_hierarchical(self, text: str, *, title: str | None = None) -> HierarchicalChunkingResult:
+        cutter = self._cutter(text, title)
+        cuts = cutter.all_cuts()
+        nodes = tree_nodes(cutter.outline, cuts, build_all(cutter, cuts), self.config.include_document_summary)
+        root_id = nodes[0].metadata["chunk_id"] if nodes else ""
+        return HierarchicalChunkingResult(nodes, root_id, cutter.plan.strategy.name)
 
-    def chunk_file(self, path: StrPath, *, encoding: str = "utf-8") -> list[Chunk]:
-        return self.chunk(read_text(path, encoding))
+    def chunk_file(self, path: StrPath, *, encoding: str = "utf-8", title: str | None = None) -> list[Chunk]:
+        return self.chunk(read_text(path, encoding), title=title)
 
     def chunk_file_streaming(
-        self, path: StrPath, streaming_config: StreamingConfig | None = None, *, encoding: str = "utf-8"
+        self,
+        path: StrPath,
+        streaming_config: StreamingConfig | None = None,
+        *,
+        encoding: str = "utf-8",
+        title: str | None = None,
     ) -> Iterator[Chunk]:
         with open(path, encoding=encoding, newline="") as file:
-            census = None
+            survey = None
             if file.seekable():  # a pipe can be read only once
-                census = take_census(self._windows(file, streaming_config, os.fspath(path)), self.config)
+                survey = self._pass(file, os.fspath(path), streaming_config)
+                survey.survey()
                 file.seek(0)
-            yield from stream_chunks(self._windows(file, streaming_config, os.fspath(path)), census, self.pipeline)
+            yield from self._pass(file, os.fspath(path), streaming_config).chunks(survey, _checked_title(title))
 
-    def chunk_stream(self, stream: TextIO, streaming_config: StreamingConfig | None = None) -> Iterator[Chunk]:
+    def chunk_stream(
+        self, stream: TextIO, streaming_config: StreamingConfig | None = None, *, title: str | None = None
+    ) -> Iterator[Chunk]:
         if not hasattr(stream, "read"):
             raise TypeError(f"stream must be a text stream, not {type(stream).__name__}")
-        windows = self._windows(stream, streaming_config, str(getattr(stream, "name", "stream")))
-        return stream_chunks(windows, None, self.pipeline)
+        name = str(getattr(stream, "name", "stream"))
+        return self._pass(stream, name, streaming_config).chunks(None, _checked_title(title))
 
-    def pipeline(self, layout: Layout, census: Census | None = None, reserved: str = "") -> Pipeline:
-        """For adapters: the run over one document, with room kept for `reserved` in front of each chunk."""
+    def _outline(self, text: str) -> Outline:
+        if not isinstance(text, str):
+            raise TypeError(f"text must be a str of Markdown, not {type(text).__name__}; chunk_file reads a path")
         config = self.config
-        if census is None:
-            census = Census()
-            census.count_for_rules(layout, 1, len(layout.view), config)
-        rules = decide_rules(census, config, 1 / self._scale.costs[0])
-        is_plain = self.measure is len and not config.size_includes_context and not reserved
-        return Pipeline(
-            layout, rules, None if is_plain else Fitter(self._scale, layout, rules, reserved), layout.first_line
-        )
+        return build_outline(scan(text, config.preserve_latex_blocks), config.strip_obsidian_block_ids)
 
-    def _windows(self, stream: TextIO, streaming_config: StreamingConfig | None, name: str) -> Windows:
-        read = partial(read_checked, stream.read, name=name, encoding=getattr(stream, "encoding", None))
-        return Windows(read, self.config, streaming_config or StreamingConfig())
+    def _cutter(self, text: str, title: str | None, reserved: str = "") -> Cutter:
+        """`reserved` is what an adapter will put in front of each chunk, within the limit."""
+        outline = self._outline(text)
+        census = take_census(outline.document, self.config.use_adaptive_sizing)
+        return start_cutting(outline, census, self._options, "" if title is None else _checked_title(title), reserved)
 
-
-def chunk_markdown(text: str, config: ChunkConfig | None = None) -> list[Chunk]:
-    """Cut Markdown into chunks."""
-    return MarkdownChunker(config).chunk(text)
+    def _pass(self, stream: TextIO, name: str, streaming_config: StreamingConfig | None) -> Pass:
+        windows = Windows(stream, name, streaming_config or StreamingConfig())
+        return Pass(windows, self._options, self.config.preserve_latex_blocks)
 
 
-def iter_chunks(text: str, config: ChunkConfig | None = None) -> Iterator[Chunk]:
+def _checked_title(title: str | None) -> str:
+    if not isinstance(title, str | None):
+        raise TypeError(f"title must be a str, not {type(title).__name__}")
+    return title or ""
+
+
+_recent = [MarkdownChunker()]
+
+
+def _chunker(config: ChunkConfig | None) -> MarkdownChunker:
+    """A loop passes the same config each time, and setting one up costs more than chunking a short note."""
+    chunker = _recent[0]
+    if chunker.config is not (_DEFAULTS if config is None else config):
+        chunker = _recent[0] = MarkdownChunker(config)
+    return chunker
+
+
+def chunk_markdown(text: str, config: ChunkConfig | None = None, *, title: str | None = None) -> list[Chunk]:
+    """Cut Markdown into chunks. A `title` goes into the context of each."""
+    return _chunker(config).chunk(text, title=title)
+
+
+def iter_chunks(text: str, config: ChunkConfig | None = None, *, title: str | None = None) -> Iterator[Chunk]:
     """The same chunks as `chunk_markdown`, each built when it is asked for."""
-    return MarkdownChunker(config).iter_chunks(text)
+    return _chunker(config).iter_chunks(text, title=title)
 
 
 def analyze_markdown(text: str, config: ChunkConfig | None = None) -> ContentAnalysis:
     """Count and list a document's headings, code, tables, lists and math."""
-    return MarkdownChunker(config).analyze(text)
+    return _chunker(config).analyze(text)
 
 
-def chunk_with_analysis(text: str, config: ChunkConfig | None = None) -> ChunkingResult:
+def chunk_with_analysis(text: str, config: ChunkConfig | None = None, *, title: str | None = None) -> ChunkingResult:
     """The chunks, the strategy that made them and the analysis, from one scan."""
-    return MarkdownChunker(config).chunk_with_analysis(text)
+    return _chunker(config).chunk_with_analysis(text, title=title)
 
 
-def chunk_with_metrics(text: str, config: ChunkConfig | None = None) -> tuple[list[Chunk], ChunkingMetrics]:
+def chunk_with_metrics(
+    text: str, config: ChunkConfig | None = None, *, title: str | None = None
+) -> tuple[list[Chunk], ChunkingMetrics]:
     """The chunks and statistics of their sizes."""
-    return MarkdownChunker(config).chunk_with_metrics(text)
+    return _chunker(config).chunk_with_metrics(text, title=title)
 
 
-def chunk_hierarchical(text: str, config: ChunkConfig | None = None) -> HierarchicalChunkingResult:
+def chunk_hierarchical(
+    text: str, config: ChunkConfig | None = None, *, title: str | None = None
+) -> HierarchicalChunkingResult:
     """The chunks as the leaves of the document's section tree."""
-    return MarkdownChunker(config).chunk_hierarchical(text)
+    return _chunker(config).chunk_hierarchical(text, title=title)
 
 
-def chunk_file(path: StrPath, config: ChunkConfig | None = None, *, encoding: str = "utf-8") -> list[Chunk]:
+def chunk_file(
+    path: StrPath, config: ChunkConfig | None = None, *, encoding: str = "utf-8", title: str | None = None
+) -> list[Chunk]:
     """Chunk a file, read without newline translation."""
-    return MarkdownChunker(config).chunk_file(path, encoding=encoding)
+    return _chunker(config).chunk_file(path, encoding=encoding, title=title)
 
 
 def chunk_file_streaming(
@@ -141,13 +179,18 @@ def chunk_file_streaming(
     streaming_config: StreamingConfig | None = None,
     *,
     encoding: str = "utf-8",
+    title: str | None = None,
 ) -> Iterator[Chunk]:
-    """The same chunks as `chunk_file`, in bounded memory. The file may be read twice."""
-    return MarkdownChunker(config).chunk_file_streaming(path, streaming_config, encoding=encoding)
+    """The same chunks as `chunk_file`, in bounded memory. The file is read twice."""
+    return _chunker(config).chunk_file_streaming(path, streaming_config, encoding=encoding, title=title)
 
 
 def chunk_stream(
-    stream: TextIO, config: ChunkConfig | None = None, streaming_config: StreamingConfig | None = None
+    stream: TextIO,
+    config: ChunkConfig | None = None,
+    streaming_config: StreamingConfig | None = None,
+    *,
+    title: str | None = None,
 ) -> Iterator[Chunk]:
     """Chunk a text stream in one pass. Its first window decides strategy, adaptive size and preamble."""
-    return MarkdownChunker(config).chunk_stream(stream, streaming_config)
+    return _chunker(config).chunk_stream(stream, streaming_config, title=title)

@@ -1,15 +1,22 @@
 """Options. Each class validates itself on construction and is immutable, so it is safe to share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import InitVar, asdict, dataclass, fields
 from math import inf, isfinite
 from typing import Any, Self, cast
 
 from chunkana.errors import ConfigValidationError
-from chunkana.strategies import STRATEGIES
 
-# Stands for "derive it from max_chunk_size"; after construction the field is always a number.
-_DERIVED = cast(int, None)
+STRATEGY_NAMES = ("code_aware", "list_aware", "structural", "fallback")
+
+# Stands for "derive it from other fields"; after construction the field always has a value of its type.
+_DERIVED: Any = None
+
+
+class _DerivedSize(int):
+    """An object of its own, so that it can be told from an equal number that the user gives."""
+
+    __slots__ = ()
 
 
 class _Options:
@@ -21,7 +28,7 @@ class _Options:
             raise ConfigValidationError("length_function can't be stored in a dict; name a tokenizer instead")
         values = asdict(cast(Any, self))
         values.pop("length_function", None)
-        return values
+        return {name: int(value) if isinstance(value, _DerivedSize) else value for name, value in values.items()}
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
@@ -40,7 +47,9 @@ class _Options:
     def _check_range(self, names: str, low: float, high: float = inf, *, whole: bool = True) -> None:
         for name in names.split():
             value = getattr(self, name)
-            is_number = type(value) is int or (not whole and isinstance(value, float) and isfinite(value))
+            is_number = type(value) in (int, _DerivedSize) or (
+                not whole and isinstance(value, float) and isfinite(value)
+            )
             if not (is_number and low <= value <= high):
                 bounds = f"of at least {low}" if high == inf else f"from {low} to {high}"
                 self._check(name, False, f"{'an integer' if whole else 'a number'} {bounds}")
@@ -127,20 +136,20 @@ class ChunkConfig(_Options):
     preserve_latex_blocks: bool = True
     latex_display_only: bool = True
     latex_max_context_chars: int = 300
-    group_related_tables: bool = False
+    group_related_tables: bool = _DERIVED
     table_grouping_config: TableGroupingConfig | None = None
 
-    use_adaptive_sizing: bool = False
+    use_adaptive_sizing: bool = _DERIVED
     adaptive_config: AdaptiveSizeConfig | None = None
     include_document_summary: bool = True
     strip_obsidian_block_ids: bool = False
 
-    def __post_init__(self) -> None:
+    # The values that were derived. `dataclasses.replace` hands this on, so that they are derived anew.
+    _derived: InitVar[Mapping[str, object] | None] = None
+
+    def __post_init__(self, inherited: Mapping[str, object] | None) -> None:
         self._check_range("max_chunk_size structure_threshold list_count_threshold", 1)
-        if self.min_chunk_size is _DERIVED:
-            object.__setattr__(self, "min_chunk_size", min(512, self.max_chunk_size // 8))
-        if self.overlap_size is _DERIVED:
-            object.__setattr__(self, "overlap_size", min(200, self.max_chunk_size // 5))
+        self._derive(inherited or {})
         self._check_range("min_chunk_size", 0, self.max_chunk_size)
         self._check_range("overlap_size", 0, self.max_chunk_size - 1)
         self._check_range("overlap_cap_ratio code_threshold list_ratio_threshold", 0, 1, whole=False)
@@ -149,7 +158,7 @@ class ChunkConfig(_Options):
         if self.split_level is not None:
             self._check_range("split_level", 1, 6)
         self._check_flags()
-        self._check("strategy_override", self.strategy_override in (None, *STRATEGIES), f"one of {list(STRATEGIES)}")
+        self._check("strategy_override", self.strategy_override in (None, *STRATEGY_NAMES), f"one of {STRATEGY_NAMES}")
         if self.tokenizer is not None:
             self._check("tokenizer", isinstance(self.tokenizer, str) and self.tokenizer != "", "a tokenizer's name")
             self._check("length_function", self.length_function is None, "None when a tokenizer is named")
@@ -158,6 +167,21 @@ class ChunkConfig(_Options):
             if isinstance(getattr(self, name), Mapping):
                 object.__setattr__(self, name, kind.from_dict(getattr(self, name)))
             self._check(name, isinstance(getattr(self, name), kind | None), f"a {kind.__name__} or None")
+
+    def _derive(self, inherited: Mapping[str, object]) -> None:
+        defaults = {
+            "min_chunk_size": _DerivedSize(min(512, self.max_chunk_size // 8)),
+            "overlap_size": _DerivedSize(min(200, self.max_chunk_size // 5)),
+            "group_related_tables": self.table_grouping_config is not None,
+            "use_adaptive_sizing": self.adaptive_config is not None,
+        }
+        derived = {
+            name: value
+            for name, value in defaults.items()
+            if getattr(self, name) is _DERIVED or getattr(self, name) is inherited.get(name)
+        }
+        for name, value in (*derived.items(), ("_derived", derived)):
+            object.__setattr__(self, name, value)
 
     @classmethod
     def default(cls) -> Self:

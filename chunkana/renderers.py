@@ -4,14 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from chunkana._build.rendering import for_embedding, with_context
 from chunkana.chunk import Chunk
-from chunkana.config import ChunkConfig
-from chunkana.context import context_of
-from chunkana.syntax.layout import Layout
-from chunkana.syntax.noise import without_noise
-from chunkana.syntax.scanner import Scanner
 
-_DEFAULTS = ChunkConfig()
 _METADATA_JSON = json.JSONEncoder(indent=2, sort_keys=True, ensure_ascii=False)
 
 
@@ -42,26 +37,12 @@ def render_with_prev_overlap(chunks: Iterable[Chunk]) -> list[str]:
 
 def render_with_context(chunks: Iterable[Chunk], title: str | None = None) -> list[str]:
     """Each chunk behind the headings that it doesn't show and the head of the block that it continues."""
-    return ["".join((*context_of(chunk.metadata, title), chunk.content)) for chunk in chunks]
+    return [with_context(chunk, title) for chunk in chunks]
 
 
 def render_for_embedding(chunks: Iterable[Chunk], title: str | None = None) -> list[str]:
     """As `render_with_context`, without link targets, anchors, escapes, table padding and `data:` payloads."""
-    return [_for_embedding(chunk, title) for chunk in chunks]
-
-
-def cleaned(chunk: Chunk, reopened: str) -> str:
-    """A chunk's content, behind the reopened head of its block, without noise."""
-    # A piece of code must be read as code even where its fence is not shown.
-    unshown = f"{fence}\n" if not reopened and (fence := chunk.metadata.get("open_fence")) else ""
-    layout = Layout.of(unshown + reopened + chunk.content[chunk.metadata.get("payload_chars", 0) :])
-    Scanner(layout, _DEFAULTS).scan()
-    return without_noise(layout, 1 + len(unshown)).rstrip()
-
-
-def _for_embedding(chunk: Chunk, title: str | None) -> str:
-    preface, reopened = context_of(chunk.metadata, title)
-    return (preface + cleaned(chunk, reopened)).rstrip() or "…"  # embedding services reject an empty string
+    return [for_embedding(chunk, title) for chunk in chunks]
 
 
 def _with_metadata(metadata: Mapping[str, Any], content: str) -> str:

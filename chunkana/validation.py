@@ -4,14 +4,17 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from chunkana._read.tokens import measure_for
+from chunkana._scan.block_ids import block_ids_in, without_ranges
+from chunkana._scan.blocks import Document
+from chunkana._scan.payloads import spans_with_payloads
+from chunkana._scan.scanner import scan
+from chunkana._scan.text import next_start, skip_space, trim
+from chunkana._scan.units import Grain, Unit, atom_of, file_unit
 from chunkana.chunk import Chunk
 from chunkana.config import ChunkConfig
-from chunkana.syntax.data_uris import find_data_uris
-from chunkana.syntax.layout import START, Layout, Range, range_at, ranges_in, trim
-from chunkana.syntax.noise import without_block_ids
-from chunkana.syntax.scanner import scan
-from chunkana.syntax.units import next_start
-from chunkana.tokens import measure_for
+
+Range = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,11 @@ class ValidationResult:
 def validate_chunks(chunks: Sequence[Chunk], text: str, config: ChunkConfig | None = None) -> ValidationResult:
     """Pass the config that made the chunks. Small and rightly oversize chunks are only warnings."""
     config = config or ChunkConfig()
-    layout = scan(text, config)
-    places = list(_places(chunks, layout))
-    errors = [*_text_errors(chunks, places, layout, config), *_size_errors(chunks, places, layout, config)]
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a str of Markdown, not {type(text).__name__}")
+    document = scan(text, config.preserve_latex_blocks)
+    places = list(_places(chunks, document))
+    errors = [*_text_errors(chunks, places, document, config), *_size_errors(chunks, places, document, config)]
     warnings = [
         f"chunk {number} is {label}: {chunk.metadata.get(key)}"
         for number, chunk in enumerate(chunks)
@@ -36,23 +41,24 @@ def validate_chunks(chunks: Sequence[Chunk], text: str, config: ChunkConfig | No
     return ValidationResult(not errors, errors, warnings)
 
 
-def _places(chunks: Sequence[Chunk], layout: Layout) -> Iterator[tuple[int, int]]:
-    """Each chunk's range in the view. One without offsets is looked for after the one before."""
+def _places(chunks: Sequence[Chunk], document: Document) -> Iterator[Range]:
+    """Each chunk's range. One without offsets is looked for after the one before."""
     end = 0
     for chunk in chunks:
         start = chunk.metadata.get("start_index")
-        start = max(end, layout.text.find(chunk.content, end)) if start is None else start
+        start = max(end, document.text.find(chunk.content, end)) if start is None else start
         end = chunk.metadata.get("end_index", start + chunk.size)
-        yield start - layout.offset, end - layout.offset
+        yield start, end
 
 
 def _text_errors(
-    chunks: Sequence[Chunk], places: list[tuple[int, int]], layout: Layout, config: ChunkConfig
+    chunks: Sequence[Chunk], places: list[Range], document: Document, config: ChunkConfig
 ) -> Iterator[str]:
-    view, position = layout.view, 1
-    line = layout.first_line
+    view, position, line = document.view, document.start, document.first_line()
     for number, (chunk, (start, end)) in enumerate(zip(chunks, places, strict=True)):
-        source = without_block_ids(layout, start, end) if config.strip_obsidian_block_ids else layout.slice(start, end)
+        source = document.text[start:end]
+        if config.strip_obsidian_block_ids:
+            source = without_ranges(document.text, start, end, block_ids_in(document, start, end))
         if chunk.content != source:
             yield f"chunk {number} is not the text at its offsets"
         if start < position:
@@ -70,27 +76,33 @@ def _text_errors(
 
 
 def _size_errors(
-    chunks: Sequence[Chunk], places: list[tuple[int, int]], layout: Layout, config: ChunkConfig
+    chunks: Sequence[Chunk], places: list[Range], document: Document, config: ChunkConfig
 ) -> Iterator[str]:
     measure = measure_for(config)
     limit = chunks[0].metadata.get("adaptive_size", config.max_chunk_size) if chunks else 0
-    atomic: list[Range] = [*layout.blocks]
-    atomic += [
-        uri for uri in find_data_uris(layout.view, 0, len(layout.view)) if not range_at(layout.blocks, uri.start)
-    ]
-    atomic.sort(key=START)
-    for block in atomic:  # a chunk keeps its indentation, so that counts towards an inline block's size
-        block.start = min(block.start, next_start(layout.view, trim(layout.view, block.start) + 1, limit // 2))
-    starts = sorted(start for start, _ in places)
-    for block in atomic:
-        following = bisect_right(starts, block.end - len(layout.view[block.start : block.end].lstrip()))
-        is_cut = following < len(starts) and starts[following] < block.end
-        if is_cut and (config.preserve_atomic_blocks or measure(layout.slice(block.start, block.end)) <= limit):
-            yield f"the {block.kind} block at index {block.start + layout.offset} is cut"
-    for number, (chunk, place) in enumerate(zip(chunks, places, strict=True)):
-        if (size := measure(chunk.content)) > limit and not (
-            config.preserve_atomic_blocks
-            and chunk.metadata.get("allow_oversize")
-            and any(measure(layout.slice(block.start, block.end)) > limit for block in ranges_in(atomic, *place))
-        ):
+    atomic, starts = _atomic_units(document, limit), sorted(start for start, _ in places)
+    oversize_ends = []
+    for unit in atomic:
+        fits = measure(document.text[unit.start : unit.end]) <= limit
+        following = bisect_right(starts, skip_space(document.view, unit.start))
+        if following < len(starts) and starts[following] < unit.end and (config.preserve_atomic_blocks or fits):
+            yield f"the atomic block at index {unit.start} is cut"
+        if not fits:
+            oversize_ends.append(unit.end)
+    for number, (chunk, (start, end)) in enumerate(zip(chunks, places, strict=True)):
+        holds_oversize = bisect_right(oversize_ends, start) < bisect_right(oversize_ends, end)
+        is_excused = config.preserve_atomic_blocks and chunk.metadata.get("allow_oversize") and holds_oversize
+        if (size := measure(chunk.content)) > limit and not is_excused:
             yield f"chunk {number} has size {size}, over the limit of {limit}"
+
+
+def _atomic_units(document: Document, limit: int) -> list[Unit]:
+    view = document.view
+    units = [Unit(block.start, block.end, Grain.PARAGRAPH) for block in document.blocks if atom_of(block)]
+    for span in spans_with_payloads(document):
+        if span.carries_file() and not document.blocks[document.index_at(span.start)].is_atomic():
+            unit = file_unit(view, span)
+            # A chunk keeps its indentation, so that counts towards the size.
+            unit.start = min(unit.start, next_start(view, trim(view, unit.start), limit // 2))
+            units.append(unit)
+    return sorted(units, key=lambda unit: unit.start)

@@ -8,10 +8,10 @@ from html import escape
 from pathlib import Path
 from zlib import crc32
 
+from chunkana._read.files import StrPath
+from chunkana._read.tokens import measure_for
 from chunkana.chunk import Chunk, preview
 from chunkana.config import ChunkConfig
-from chunkana.files import StrPath
-from chunkana.tokens import measure_for
 
 Pieces = Iterable[Chunk | str]
 PAGE_END = "</body></html>\n"

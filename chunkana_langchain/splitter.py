@@ -6,17 +6,19 @@ from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
 from chunkana import ChunkConfig
-from chunkana.identity import Ids, document_identity, is_own_record
 from chunkana.records import (
     DEFAULT_FRONT_MATTER_KEYS,
     DEFAULT_KEYS,
+    HuggingFaceCounter,
+    Ids,
     Record,
     RecordMaker,
     Records,
     adapter_config,
+    document_identity,
+    is_own_record,
     rebase,
 )
-from chunkana.tokens import HuggingFaceCounter
 
 Source = tuple[str, Mapping[str, Any], str | None]  # text, metadata, id
 

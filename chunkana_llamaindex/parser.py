@@ -10,8 +10,18 @@ from llama_index.core.utils import get_tqdm_iterable
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from chunkana import ChunkConfig
-from chunkana.identity import Ids, NewId, document_identity, is_own_record
-from chunkana.records import DEFAULT_FRONT_MATTER_KEYS, Record, RecordMaker, Records, adapter_config, rebase
+from chunkana.records import (
+    DEFAULT_FRONT_MATTER_KEYS,
+    Ids,
+    NewId,
+    Record,
+    RecordMaker,
+    Records,
+    adapter_config,
+    document_identity,
+    is_own_record,
+    rebase,
+)
 
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
 _TEMPLATES = {

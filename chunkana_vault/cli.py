@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from chunkana import ChunkanaError
 from chunkana.chunk import preview
-from chunkana.terminal import display_name, printable, run_command, to_json
+from chunkana.cli.terminal import display_name, printable, run_command, to_json
 from chunkana_vault.embedding import DEFAULT_MODEL
 from chunkana_vault.errors import VaultError
 from chunkana_vault.vault import Vault

@@ -5,8 +5,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple, TypedDict
 
 from chunkana import Chunk, ChunkConfig, chunk_markdown, render_for_embedding
-from chunkana.payloads import Abridged
-from chunkana.records import RecordMaker
+from chunkana.records import Abridged, RecordMaker
 from chunkana_vault.embedding import Embedder
 
 DEFAULT_SIZE = 1500
@@ -53,7 +52,7 @@ def record_maker(embedder: Embedder) -> RecordMaker:
 
 def note_rows(source: str, text: str, maker: RecordMaker) -> list[Row]:
     title = maker.usable_title(PurePosixPath(source).stem)
-    chunks = list(maker.pipeline(Abridged.of(text).text, title).chunks())
+    chunks = maker.chunker.chunk(Abridged.of(text).text, title=title)
     return [
         Row(
             source,
@@ -67,7 +66,7 @@ def note_rows(source: str, text: str, maker: RecordMaker) -> list[Row]:
             embedded,
             sha256(embedded.encode()).digest(),
         )
-        for number, (chunk, embedded) in enumerate(zip(chunks, render_for_embedding(chunks, title), strict=True))
+        for number, (chunk, embedded) in enumerate(zip(chunks, render_for_embedding(chunks), strict=True))
     ]
 
 

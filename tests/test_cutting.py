@@ -51,12 +51,14 @@ def test_text_must_be_a_str():
         (r"A\-B \*c\* &lt;d&gt; &#65; R&D &copy2 100%", "A-B *c* <d> A R&D &copy2 100%"),
         ('Title<a name="x_y"></a> <!-- no -->', "Title"),
         ("![logo](a.png) [`x`](b_(c).md) [y][ref] [1.0] [[Note|alias]]", "logo x y [1.0] alias"),
+        ("Vec<u8> and grid[row][col]", "Vec<u8> and grid[row][col]"),
+        ("2<sup>53</sup> soft\xadly", "2^53 softly"),
         ("[![badge](a.svg)](b) <https://a.b>", "badge https://a.b"),
         ("![x](data:image/png;base64," + "A" * 5000 + ") Name", "x Name"),
     ],
 )
 def test_titles_are_plain_text(source, title):
-    assert values("header_path_list", f"# {source}\n\nText.", 9000) == [[title]]
+    assert values("header_path_list", f"# {source}\n\nText.\n\n[ref]: /a", 9000) == [[title]]
 
 
 def test_sections_join_only_their_kin():

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from chunkana import Chunk, ChunkConfig, ParseError, chunk_file, chunk_file_streaming, cli, jobs
+from chunkana import Chunk, ChunkConfig, ParseError, chunk_file, chunk_file_streaming, cli
+from chunkana.cli import jobs
 
 SAMPLE = Path(__file__).parents[1] / "notebooks" / "manual.md"
 TEXT = SAMPLE.read_text(encoding="utf-8")

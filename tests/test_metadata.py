@@ -339,9 +339,9 @@ def test_the_adaptive_size_is_the_limit_and_the_minimum_shrinks_with_it():
     assert values("adaptive_size small_chunk", text, 1000, **options) == [(100, ABSENT), (100, ABSENT), (100, True)]
 
 
-def test_adaptive_options_alone_add_no_key():
-    keys = "content_complexity size_scale_factor adaptive_size"
-    assert values(keys, "Hi.", adaptive_config=AdaptiveSizeConfig()) == [(ABSENT,) * 3]
+def test_adaptive_options_turn_the_feature_on_unless_it_is_turned_off():
+    assert values("adaptive_size", "Hi.", adaptive_config=AdaptiveSizeConfig(base_size=100)) == [50]
+    assert values("adaptive_size", "Hi.", adaptive_config=AdaptiveSizeConfig(), use_adaptive_sizing=False) == [ABSENT]
 
 
 def test_stream_windows_count_up_from_zero():

@@ -75,7 +75,7 @@ def test_context_that_would_crowd_out_the_content_is_shortened():
         ('See [the *guide*](a/b_(c).md "t") and [more][ref].\n\n[ref]: https://a.b', "See the *guide* and more."),
         ('# Set\\-up<a name="x"></a> {#id}', "# Set-up"),
         ("![A map](data:image/png;base64,QUJDRA==) [![b](c.svg)](d) [[Note|alias]]", "A map b alias"),
-        ('<img src="data:image/png;base64,QUJD" alt="A map">a<br>b&nbsp;c<!-- x -->', "A mapa b c"),
+        ('<img src="data:image/png;base64,QUJD" alt="A map">a<br>b&nbsp;c<!-- x -->', "A map a b c"),
         (
             "Keep `[a](b) \\_` and $a\\{b\\}$, m[0][1] and Vec<T>.",
             "Keep `[a](b) \\_` and $a\\{b\\}$, m[0][1] and Vec<T>.",

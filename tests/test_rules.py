@@ -354,10 +354,10 @@ def test_a_heading_in_a_colon_block_starts_a_chunk_only_if_the_block_does_not_fi
 @pytest.mark.parametrize(("opener", "closer"), [("<!--", "-->"), ("<pre>", "</pre>")])
 def test_an_opener_is_text_unless_it_closes_within_reach(opener, closer):
     def has_heading(distance):
-        return "/A" in paths(join(opener, "# A", paragraph(distance), closer), 10**6)
+        return "/A" in paths(join(opener, "# A", paragraph(distance), closer), 10**8)
 
-    assert not has_heading(99_000)
-    assert has_heading(101_000)
+    assert not has_heading(9_900_000)
+    assert has_heading(10_100_000)
 
 
 def test_an_unclosed_fence_runs_to_the_end_of_its_container():

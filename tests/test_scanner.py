@@ -5,7 +5,7 @@ from hypothesis import given
 from markdown_it import MarkdownIt
 
 from chunkana import ChunkConfig, analyze_markdown
-from chunkana.syntax.front_matter import body_start
+from chunkana._scan.front_matter import body_start
 from tests.generators import commonmark
 
 READER = MarkdownIt("commonmark").enable("table")

@@ -13,7 +13,6 @@ from chunkana import (
     chunk_file_streaming,
     chunk_markdown,
     chunk_stream,
-    streaming,
 )
 from tests.generators import configs, documents, prose
 
@@ -35,7 +34,7 @@ def streamed(folder, text, config=None, streaming_config=None):
 
 @given(documents(), st.integers(1, 6), configs, buffers)
 def test_a_streamed_file_gives_the_same_chunks(tmp_path_factory, text, copies, config, buffer):
-    text = text * copies + "\n\n" + prose(streaming._MARGIN) + "\n\n" + text * copies  # so that windows slide
+    text = text * copies + "\n\n" + prose(4096) + "\n\n" + text * copies  # so that windows slide
     assert streamed(tmp_path_factory.getbasetemp(), text, config, buffer) == chunk_markdown(text, config)
 
 

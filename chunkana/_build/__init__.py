@@ -1,0 +1,1 @@
+"""Cuts to chunks: lines, metadata, overlap and the section tree."""

@@ -1,0 +1,129 @@
+"""What a chunk says about itself. docs/metadata.md describes each key."""
+
+from chunkana._cut.cuts import Cut
+from chunkana._cut.plan import Plan
+from chunkana._cut.table_groups import table_groups
+from chunkana._scan.blocks import Block, Document, Kind
+from chunkana._scan.code_cues import Relation, code_role
+from chunkana._scan.tables import header_rows
+from chunkana._scan.text import skip_space
+from chunkana._scan.units import Grain
+from chunkana.chunk import ChunkMetadata, ChunkType, ContentType
+
+
+def describe(document: Document, plan: Plan, cut: Cut, blocks: list[Block], index: int) -> ChunkMetadata:
+    """`blocks` are those that the cut overlaps, and `index` is its number."""
+    place, owner, contents = cut.place, cut.place.owner, Contents(blocks)
+    is_preamble = place.is_before_headings and plan.has_preamble
+    metadata: ChunkMetadata = {
+        "chunk_index": index,
+        "content_type": "preamble" if is_preamble else contents.content_type(),
+        "strategy": plan.strategy.name,
+        "header_path": "/__preamble__" if is_preamble else owner.path_text,
+        "header_path_list": owner.path.copy(),
+        "start_index": cut.start + document.offset,
+        "end_index": cut.end + document.offset,
+        "has_code": contents.has_code,
+        "chunk_type": _chunk_type(cut.finest_grain()),
+    }
+    if owner.level:
+        metadata["header_level"] = owner.level
+    if place.shown:
+        metadata["headings_shown"] = place.shown
+    if place.others is not None:
+        metadata["sub_headers"] = place.others
+    _describe_carried(metadata, cut)
+    if contents.has_table:
+        _describe_tables(metadata, document, plan, cut, blocks[-1])
+    if contents.has_fence:
+        _describe_code(metadata, document.view, plan, cut, blocks)
+    _describe_size(metadata, plan, cut)
+    return metadata
+
+
+class Contents:
+    """The kinds of thing that go with a chunk's prose."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        self.has_code = False
+        self.has_fence = False
+        self.has_table = False
+        self.has_list = False
+        for block in blocks:
+            if block.is_code():
+                self.has_code = True
+                self.has_fence = self.has_fence or block.kind is Kind.FENCE
+            elif block.is_table():
+                self.has_table = True
+            if block.outer_list() is not None:
+                self.has_list = True
+
+    def content_type(self) -> ContentType:
+        if int(self.has_code) + int(self.has_table) + int(self.has_list) > 1:
+            return "mixed"
+        return "code" if self.has_code else "table" if self.has_table else "list" if self.has_list else "text"
+
+
+def _chunk_type(grain: Grain) -> ChunkType:
+    if grain is Grain.SECTION:
+        return "section"
+    return "paragraph" if grain is Grain.PARAGRAPH else "sentence" if grain is Grain.SENTENCE else "fragment"
+
+
+def _describe_carried(metadata: ChunkMetadata, cut: Cut) -> None:
+    carried = cut.carried
+    if carried.open_fence:
+        metadata["open_fence"] = carried.open_fence
+    if carried.table_header:
+        metadata["table_header"] = carried.table_header
+        metadata["continues_table"] = True
+    if carried.lead_in:
+        metadata["lead_in"] = carried.lead_in
+
+
+def _describe_tables(metadata: ChunkMetadata, document: Document, plan: Plan, cut: Cut, last: Block) -> None:
+    if last.is_table() and last.end > cut.end and last.start < last.head_end and not cut.carried.table_header:
+        metadata["table_header"] = header_rows(document.text, last)
+    if groups := table_groups(document, plan, cut.start, cut.end):
+        metadata["is_table_group"] = True
+        metadata["table_group_count"] = max([len(group) for group in groups])
+
+
+def _describe_code(metadata: ChunkMetadata, view: str, plan: Plan, cut: Cut, blocks: list[Block]) -> None:
+    previous: Block | None = None  # the last fence of this section
+    text_start, language, related = cut.start, "", 1
+    for block in blocks:
+        if block.is_outline_heading():
+            previous, text_start = None, skip_space(view, block.end)
+        elif block.kind is Kind.FENCE:
+            language = language or block.language
+            if not plan.binds_code:
+                continue
+            if "code_role" not in metadata:
+                metadata["code_role"] = code_role(view, block, text_start, _prose_end(block, blocks, cut.end))
+            relation = None if previous is None else plan.options.cues.relation(view, previous, block, cut.start)
+            if relation is not None:
+                related += 1
+                if relation is not Relation.SEQUENTIAL or related == 2:
+                    metadata["code_relationship"] = relation.value
+                metadata["related_code_count"] = related
+            previous = block
+    if language:
+        metadata["code_language"] = language
+
+
+def _prose_end(fence: Block, blocks: list[Block], end: int) -> int:
+    """How far the text after a fence goes, if it is not more code."""
+    index = blocks.index(fence) + 1
+    return fence.end if index < len(blocks) and blocks[index].kind is Kind.FENCE else end
+
+
+def _describe_size(metadata: ChunkMetadata, plan: Plan, cut: Cut) -> None:
+    if cut.oversize is not None:
+        metadata["allow_oversize"] = True
+        metadata["oversize_reason"] = cut.oversize.value
+    elif cut.size < plan.minimum:
+        metadata["small_chunk"] = True
+        metadata["small_chunk_reason"] = "cannot_merge" if cut.finest_grain() is Grain.SECTION else "cut_section"
+    if plan.adaptive is not None:
+        metadata.update(plan.adaptive)

@@ -1,0 +1,1 @@
+"""Blocks and an outline to cuts. This package knows ranges, not syntax."""

@@ -1,0 +1,144 @@
+"""Bindings: stretches of blocks that would rather not be parted. They only ever move a cut back."""
+
+from typing import Final
+
+from chunkana._cut.plan import Plan
+from chunkana._cut.table_groups import table_group_across
+from chunkana._scan.blocks import Block, Container, Document, Kind, Nest
+from chunkana._scan.code_cues import Relation
+
+# The strengths of bonds.
+_WEAK: Final = 1
+_LEAD_IN: Final = 2
+_STRONG: Final = 3
+
+
+class Bond:
+    def __init__(self, strength: int, start: int, end: int) -> None:
+        self.strength = strength
+        self.start = start
+        self.end = end
+
+
+class Bindings:
+    """The bonds among the blocks of `low:high`, which lies in one chunk's reach."""
+
+    def __init__(self, document: Document, plan: Plan, low: int, high: int) -> None:
+        self.document = document
+        self.plan = plan
+        self.low = low
+        self.high = high
+
+    def loosest_cut(self, cut: int, first: int, limit: int) -> int:
+        """Move a cut back to where it breaks no bond or, failing that, the weakest. It stays after `first`."""
+        best, weakest = cut, _STRONG + 1
+        while True:
+            strength, target = 0, cut
+            for bond in self.across(cut):
+                can_be_kept = bond.start > first and bond.end - bond.start <= limit
+                if can_be_kept and bond.strength > strength and not self.enters_container(bond.start, cut):
+                    strength, target = bond.strength, bond.start
+            if strength < weakest:
+                best, weakest = cut, strength
+            if not strength or (cut != best and 3 * (target - self.low) < limit):  # a chain must not empty the chunk
+                return best
+            cut = target
+
+    def across(self, cut: int) -> list[Bond]:
+        """The bonds that a cut would break."""
+        bonds: list[Bond] = []
+        blocks, index = self.document.blocks, self.document.index_at(cut)
+        if 0 < index < len(blocks) and blocks[index].start >= cut and not blocks[index].continues:
+            self._add_lead_in(bonds, index)
+            if self.plan.binds_code:
+                self._add_related_code(bonds, index)
+                self._add_afterword(bonds, index)
+        if group := table_group_across(self.document, self.plan, cut, self.low, self.high):
+            bonds.append(Bond(_STRONG, group[0].start, group[-1].end))
+        return bonds
+
+    def enters_container(self, position: int, cut: int) -> bool:
+        """Whether moving a cut back to `position` would take it into a container that it has left behind."""
+        container = self.document.blocks[self.document.index_at(position)].container
+        while container is not None and container.start >= position:
+            container = container.parent
+        return container is not None and container.end <= cut
+
+    def _add_lead_in(self, bonds: list[Bond], index: int) -> None:
+        block, options = self.document.blocks[index], self.plan.options
+        announced = _container_opened_by(block)
+        longest = options.longest_lead_in
+        if block.kind is Kind.MATH:
+            longest = options.longest_math_lead_in
+        elif block.kind is Kind.FENCE:
+            longest = longest if self.plan.binds_code else 0
+        elif not block.is_table():
+            is_list = announced is not None and announced.kind is Nest.LIST
+            if not (is_list and self.plan.strategy.binds_lists) and not self._announces(index - 1):
+                return
+        lead_in = paragraph_before(self.document, index, self.low, longest)
+        if lead_in >= 0:
+            bonds.append(
+                Bond(_LEAD_IN, lead_in, block.end if announced is None or block.is_atomic() else announced.end)
+            )
+
+    def _add_related_code(self, bonds: list[Bond], index: int) -> None:
+        document, options = self.document, self.plan.options
+        before, after = self._nearest_fence(index - 1, -1), self._nearest_fence(index, 1)
+        if before < 0 or after < 0:
+            return
+        first, second = document.blocks[before], document.blocks[after]
+        relation = options.cues.relation(document.view, first, second, self.low)
+        if relation is not None:
+            strength = _WEAK if relation is Relation.SEQUENTIAL else _STRONG
+            lead_in = paragraph_before(document, before, self.low, options.longest_lead_in)
+            if lead_in >= 0:
+                bonds.append(Bond(strength, lead_in, second.end))
+            bonds.append(Bond(strength, first.start, second.end))
+
+    def _add_afterword(self, bonds: list[Bond], index: int) -> None:
+        """A short paragraph after code is about that code, unless it announces something."""
+        code, block = self.document.blocks[index - 1], self.document.blocks[index]
+        is_short = is_prose(block) and block.end - block.start <= self.plan.options.longest_afterword
+        if code.kind is Kind.FENCE and code.start >= self.low and is_short and not self._announces(index):
+            bonds.append(Bond(_WEAK, code.start, block.end))
+
+    def _nearest_fence(self, index: int, step: int) -> int:
+        """The index of the next atomic block in one direction, if that is a fence of this section, or -1."""
+        blocks = self.document.blocks
+        while 0 <= index < len(blocks) and self.low <= blocks[index].start < self.high:
+            block = blocks[index]
+            if block.is_atomic() or block.is_outline_heading():
+                return index if block.kind is Kind.FENCE else -1
+            index += step
+        return -1
+
+    def _announces(self, index: int) -> bool:
+        blocks, view = self.document.blocks, self.document.view
+        end = blocks[index - 1 if index and blocks[index].kind is Kind.CLOSER else index].end
+        return view[end - 1] == ":" or view[end - 1] == "："
+
+
+def is_prose(block: Block) -> bool:
+    return not (block.is_atomic() or block.kind is Kind.HEADING or block.kind is Kind.INDENTED_CODE)
+
+
+def paragraph_before(document: Document, index: int, low: int, longest: int) -> int:
+    """Where the paragraph right above a block starts, if its part after `low` is at most `longest`, or -1."""
+    blocks = document.blocks
+    index -= 1
+    if index > 0 and blocks[index].kind is Kind.CLOSER and document.view[blocks[index].end - 1] == ">":
+        index -= 1
+    if index < 0 or blocks[index].end <= low or not is_prose(blocks[index]):
+        return -1
+    start = max(low, blocks[index].start)
+    is_whole = start == low or not blocks[index].continues
+    return start if is_whole and blocks[index].end - start <= longest else -1
+
+
+def _container_opened_by(block: Block) -> Container | None:
+    """The outermost container whose first block this is."""
+    opened, container = None, block.container
+    while container is not None and container.start == block.start:
+        opened, container = container, container.parent
+    return opened

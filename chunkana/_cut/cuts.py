@@ -1,0 +1,26 @@
+"""A cut: all that is decided about one chunk."""
+
+from chunkana._cut.boundaries import Boundary
+from chunkana._cut.context import NOTHING_CARRIED, Context
+from chunkana._outline.headings import Place
+from chunkana._scan.units import Grain
+
+
+class Cut:
+    def __init__(self, start: int, boundary: Boundary, place: Place) -> None:
+        self.start = start
+        self.end = boundary.end
+        self.following = boundary.end  # where the next chunk starts
+        self.next_section = boundary.next_section
+        self.start_grain = Grain.SECTION
+        self.end_grain = boundary.grain
+        self.oversize = boundary.oversize
+        self.place = place
+        self.carried = NOTHING_CARRIED
+        self.size = boundary.end - start  # of the content, in the limit's unit
+        self.ratio = 1.0  # characters per unit
+        self.spare = -1  # what the limit leaves beside content and context, if it covers the context
+        self.short_context: Context | None = None  # if the full one doesn't fit
+
+    def finest_grain(self) -> Grain:
+        return self.end_grain if self.end_grain.value > self.start_grain.value else self.start_grain

@@ -1,0 +1,60 @@
+"""The counts that choose a document's strategy and its adaptive limit."""
+
+from chunkana._scan.blocks import Block, Document, Kind
+from chunkana._scan.prose import SENTENCE_END
+
+
+class Census:
+    def __init__(self) -> None:
+        self.chars = 0
+        self.headings = 0
+        self.fences = 0
+        self.tables = 0
+        self.lists = 0
+        self.sentences = 0
+        self.code_chars = 0
+        self.table_chars = 0
+        self.list_chars = 0
+        self.math_chars = 0
+
+    def add(self, document: Document, first: int, end: int, counts_sentences: bool) -> None:
+        """Count the blocks from index `first` on, in a text that goes up to `end`. A stream adds window by window."""
+        blocks = document.blocks
+        self.chars = end - document.start
+        for index in range(first, len(blocks)):
+            block = blocks[index]
+            if block.kind is not Kind.PARAGRAPH:
+                self._add_block(block)
+            outer_list = block.outer_list()
+            if outer_list is not None:
+                is_first = outer_list.start == block.start
+                self.lists += int(is_first)
+                self.list_chars += block.end - (block.start if is_first else blocks[index - 1].end)
+            if counts_sentences and not block.is_atomic():  # this reads all the prose, so it is done on request
+                self.sentences += len(SENTENCE_END.findall(document.view, block.start, block.end + 1))
+
+    def _add_block(self, block: Block) -> None:
+        size = block.end - block.start
+        if block.is_code():
+            self.fences += int(block.kind is Kind.FENCE)
+            self.code_chars += size
+        elif block.is_table():
+            self.tables += 1
+            self.table_chars += size
+        elif block.kind is Kind.MATH:
+            self.math_chars += size
+        elif block.is_outline_heading():
+            self.headings += 1
+
+    def share(self, chars: int) -> float:
+        return chars / self.chars if self.chars else 0.0
+
+    def sentence_length(self) -> float:
+        prose = self.chars - self.code_chars - self.table_chars - self.math_chars
+        return max(0, prose) / max(1, self.sentences)
+
+
+def take_census(document: Document, counts_sentences: bool) -> Census:
+    census = Census()
+    census.add(document, 0, len(document.view), counts_sentences)
+    return census

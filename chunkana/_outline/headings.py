@@ -1,0 +1,133 @@
+"""The tree of headings, and the place of a range in it."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.text import skip_space
+from chunkana._scan.titles import heading_title
+
+
+class Heading:
+    def __init__(self, level: int, title: str, parent: Heading | None) -> None:
+        self.level = level
+        self.title = title
+        self.parent = parent
+        self.path: list[str] = []  # the titles from the outermost heading down to this one
+        self.path_text = "/"
+        if parent is not None:
+            self.path = parent.path.copy()
+            self.path.append(title)
+            self.path_text = f"{parent.path_text}/{title}" if parent.level else "/" + title
+        self.start = 0
+        self.end = 0
+        self.line = 0
+        self.before = 0  # the end of the text before it
+        self.body = 0  # the first non-blank character after it
+        self.container: Container | None = None  # an admonition
+
+    def lineage(self) -> list[Heading]:
+        """The headings from the outermost one down to this one."""
+        return [] if self.parent is None else [*self.parent.lineage(), self]
+
+
+ROOT: Final = Heading(0, "", None)  # stands above the first heading
+
+
+class Place:
+    """Where a range stands among the headings."""
+
+    def __init__(self, owner: Heading, is_before_headings: bool) -> None:
+        self.owner = owner  # the deepest section that holds all its text
+        self.is_before_headings = is_before_headings
+        self.shown = 0  # how many of the last titles of the owner's path are in the range
+        self.others: list[str] | None = None  # the titles of its other headings
+
+
+class Outline:
+    def __init__(self, document: Document, strips_block_ids: bool) -> None:
+        self.document = document
+        self.headings: list[Heading] = []
+        self._strips_block_ids = strips_block_ids
+
+    def add(self, first: int) -> None:
+        """Take in the document's blocks from index `first` on."""
+        blocks = self.document.blocks
+        for index in range(first, len(blocks)):
+            if blocks[index].is_outline_heading():
+                self._add_heading(blocks[index], blocks[index - 1].end if index else self.document.start)
+
+    def _add_heading(self, block: Block, before: int) -> None:
+        view = self.document.view
+        parent = self.headings[-1] if self.headings else ROOT
+        while parent.level >= block.level:
+            parent = parent.parent or ROOT
+        heading = Heading(block.level, heading_title(view, block, self.document.labels, self._strips_block_ids), parent)
+        heading.start, heading.end, heading.line = block.start, block.end, block.line
+        heading.before, heading.body, heading.container = before, skip_space(view, block.end), block.container
+        self.headings.append(heading)
+
+    def index_from(self, position: int) -> int:
+        """The index of the first heading that starts at or after `position`."""
+        headings = self.headings
+        low, high = 0, len(headings)
+        while low < high:
+            middle = (low + high) >> 1
+            if headings[middle].start < position:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    def place(self, start: int, end: int) -> Place:
+        headings = self.headings
+        first = last = self.index_from(start)
+        while last < len(headings) and headings[last].start < end:
+            last += 1
+        place = Place(self._owner(first, last, start, end), last == 0)
+        heading = place.owner
+        while heading.start >= start and heading.parent is not None:
+            place.shown += 1
+            heading = heading.parent
+        if last - first > place.shown:
+            lineage = place.owner.lineage()
+            place.others = [other.title for other in headings[first:last] if other not in lineage]
+        return place
+
+    def _owner(self, first: int, last: int, start: int, end: int) -> Heading:
+        """The deepest section that holds all the text that is no heading, or else the last heading."""
+        owner: Heading | None = None
+        above, text_start = self.headings[first - 1] if first else ROOT, start
+        for index in range(first, last):
+            heading = self.headings[index]
+            if text_start < heading.start:
+                owner = above if owner is None else _common(owner, above)
+            above, text_start = heading, heading.body
+        if owner is None:
+            return above
+        return _common(owner, above) if text_start < end else owner
+
+    def forget(self, distance: int, in_use: list[Heading]) -> None:
+        """Follow `Document.forget`. The last heading before the text that is held stays, and all those `in_use`."""
+        del self.headings[: max(0, self.index_from(distance) - 1)]
+        for heading in {above for kept in self.headings + in_use for above in kept.lineage()}:
+            heading.start -= distance
+            heading.end -= distance
+            heading.before -= distance
+            heading.body -= distance
+
+
+def build_outline(document: Document, strips_block_ids: bool) -> Outline:
+    outline = Outline(document, strips_block_ids)
+    outline.add(0)
+    return outline
+
+
+def _common(first: Heading, second: Heading) -> Heading:
+    while first is not second:
+        if second.level >= first.level:
+            second = second.parent or ROOT
+        else:
+            first = first.parent or ROOT
+    return first

@@ -1,0 +1,1 @@
+"""Getting text and sizes: files, windows over a stream, and tokenizers."""

@@ -1,0 +1,1 @@
+"""Text to blocks. This is the only package that knows Markdown."""

@@ -1,0 +1,160 @@
+"""What the scanner finds. Every non-blank character of a document's body is in exactly one block."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from typing import Final
+
+from chunkana._scan.links import defined_label
+from chunkana._scan.spans import Span
+from chunkana._scan.text import unify_line_ends
+from chunkana.limits import MAX_LINK_LABELS
+
+NO_LABELS: Final[set[str]] = set()
+
+
+class Kind(Enum):
+    PARAGRAPH = auto()
+    HEADING = auto()
+    FENCE = auto()
+    INDENTED_CODE = auto()
+    TABLE = auto()
+    HTML_TABLE = auto()
+    MATH = auto()
+    HTML = auto()  # tags and text up to the next blank line
+    RAW_HTML = auto()  # `<pre>`, `<script>` and the like, up to the closing tag
+    COMMENT = auto()
+    DEFINITION = auto()  # of a link's address
+    RULE = auto()
+    OPENER = auto()  # a line that only opens a container, such as `::: tip` or a bare bullet
+    CLOSER = auto()  # a line that only ends what stands above it: `:::`, or a bare `>`
+
+
+class Nest(Enum):
+    """The kinds of container."""
+
+    LIST = auto()
+    ITEM = auto()
+    QUOTE = auto()
+    ADMONITION = auto()  # between `:::` lines
+    BODY = auto()  # prose that is indented under `!!! note`, a footnote or a definition
+    TAG_BODY = auto()  # prose that is indented under a tag, as in MDX
+
+
+class Container:
+    """A range of whole blocks. `indent` is the indentation that a line needs to go on in it."""
+
+    def __init__(self, kind: Nest, start: int, parent: Container | None, indent: int) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = start
+        self.parent = parent
+        self.indent = indent
+        self.has_closer = False  # of an admonition
+        self.outer_list: Container | None = None if parent is None else parent.outer_list
+        # Only a heading outside all lists, quotes and bodies belongs to the outline.
+        self.hides_headings: bool = kind is not Nest.ADMONITION or (parent is not None and parent.hides_headings)
+
+
+class Block:
+    """It starts with its line, container marks included, and ends with its last non-blank character."""
+
+    def __init__(self, kind: Kind, start: int, text_start: int, end: int, line: int, container: Container | None):
+        self.kind = kind
+        self.start = start
+        self.text_start = text_start  # after indentation and container marks
+        self.end = end
+        self.line = line
+        self.container = container
+        self.head_end = start  # of an opening fence, a table's header rows, or a heading without its underline
+        self.level = 0  # of a heading
+        self.language = ""  # of a fence
+        self.is_closed = True  # of a fence
+        self.continues = False  # it is a further piece of the block before, which was too long to hold at once
+        self.spans: list[Span] | None = None  # its inline markup, once that has been read
+
+    def is_atomic(self) -> bool:
+        return self.kind is Kind.FENCE or self.kind is Kind.MATH or self.is_table()
+
+    def is_table(self) -> bool:
+        return self.kind is Kind.TABLE or self.kind is Kind.HTML_TABLE
+
+    def is_code(self) -> bool:
+        return self.kind is Kind.FENCE or self.kind is Kind.INDENTED_CODE
+
+    def is_outline_heading(self) -> bool:
+        return self.kind is Kind.HEADING and (self.container is None or not self.container.hides_headings)
+
+    def outer_list(self) -> Container | None:
+        return None if self.container is None else self.container.outer_list
+
+
+class Document:
+    """A text, or the part of a stream that is held, with its blocks.
+
+    `view` is the text with unified line ends. A position is an index into both, and plus `offset` into the stream.
+    """
+
+    def __init__(self, text: str, start: int) -> None:
+        self.text = text
+        self.view = unify_line_ends(text)
+        self.start = start  # of the body, after a BOM and front matter
+        self.offset = 0
+        self.blocks: list[Block] = []
+        self.labels = NO_LABELS  # those that a definition gives an address, as `[text][label]` needs
+
+    def first_line(self) -> int:
+        return 1 + self.view.count("\n", 0, self.start) if self.start else 1
+
+    def learn_labels(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            if block.kind is Kind.DEFINITION and len(self.labels) < MAX_LINK_LABELS:
+                self.labels = self.labels or set()
+                self.labels.add(defined_label(self.view, block.text_start))
+
+    def index_at(self, position: int) -> int:
+        """The index of the first block that ends after `position`."""
+        blocks = self.blocks
+        low, high = 0, len(blocks)
+        while low < high:
+            middle = (low + high) >> 1
+            if blocks[middle].end <= position:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    def blocks_in(self, start: int, end: int) -> list[Block]:
+        """The blocks that overlap `start:end`."""
+        blocks = self.blocks
+        first = last = self.index_at(start)
+        while last < len(blocks) and blocks[last].start < end:
+            last += 1
+        return blocks[first:last]
+
+    def append(self, text: str) -> None:
+        is_unified = self.view is self.text and text.find("\r") < 0
+        self.text += text
+        self.view = self.text if is_unified else self.view + unify_line_ends(text)
+
+    def forget(self, distance: int) -> None:
+        """Drop the first `distance` characters, which must end between blocks. All positions move."""
+        is_unified = self.view is self.text
+        self.text = self.text[distance:]
+        self.view = self.text if is_unified else self.view[distance:]
+        self.start -= distance
+        self.offset += distance
+        del self.blocks[: self.index_at(distance)]
+        moved: set[Container] = set()
+        for block in self.blocks:
+            block.start -= distance
+            block.text_start -= distance
+            block.head_end -= distance
+            block.end -= distance
+            block.spans = None
+            container = block.container
+            while container is not None and container not in moved:
+                moved.add(container)
+                container.start -= distance
+                container.end -= distance
+                container = container.parent

@@ -1,0 +1,81 @@
+"""Where the scanner puts what it finds: the open containers, and the block that more lines may join."""
+
+from chunkana._scan.blocks import Block, Container, Document, Kind, Nest
+from chunkana._scan.lines import Line
+from chunkana._scan.pieces import divide
+from chunkana.limits import MAX_NESTING, REACH
+
+
+class Nesting:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.containers: list[Container] = []  # outermost first
+        self.kept = 0  # how many of them the current line goes on in
+        self.open_block: Block | None = None  # a paragraph, HTML or indented code
+
+    def keeps_all(self) -> bool:
+        return self.kept == len(self.containers)
+
+    def has_room(self) -> bool:
+        return self.kept < MAX_NESTING
+
+    def is_open(self, kind: Kind) -> bool:
+        return self.open_block is not None and self.open_block.kind is kind
+
+    def innermost(self) -> Container | None:
+        """The container in which a block on this line would stand."""
+        if not self.kept:
+            return None
+        container = self.containers[self.kept - 1]
+        return container.parent if container.kind is Nest.LIST else container
+
+    def add_block(self, kind: Kind, line: Line) -> Block:
+        container = self._leave_list()
+        block = Block(kind, line.start, line.position, line.text_end, line.number, container)
+        self.document.blocks.append(block)
+        return block
+
+    def add_container(self, kind: Nest, start: int, indent: int) -> None:
+        self._push(Container(kind, start, self._leave_list(), indent))
+
+    def add_item(self, start: int, indent: int) -> None:
+        """Neighbouring items are one list, whatever their marks."""
+        self.close(self.kept)
+        if not self.kept or self.containers[-1].kind is not Nest.LIST:
+            self.add_container(Nest.LIST, start, 0)
+            opened = self.containers[-1]
+            if opened.outer_list is None:
+                opened.outer_list = opened
+        self._push(Container(Nest.ITEM, start, self.containers[-1], indent))
+
+    def close(self, depth: int) -> None:
+        """End the open block, and all containers but the outermost `depth`."""
+        block = self.open_block
+        if block is not None:
+            self.open_block = None
+            if block.end - block.start > REACH:
+                divide(self.document, block)
+        while len(self.containers) > depth:
+            self.containers.pop().end = self.document.blocks[-1].end
+        self.kept = depth
+
+    def reopen_around(self, block: Block) -> None:
+        """Go back to the state in which the block's first line was read."""
+        container = block.container
+        while container is not None:
+            if container.start < block.start:
+                container.has_closer = False
+                self.containers.append(container)
+            container = container.parent
+        self.containers.reverse()
+
+    def _leave_list(self) -> Container | None:
+        """Close what the line doesn't go on in. Only an item goes on in a list."""
+        self.close(self.kept)
+        if self.kept and self.containers[-1].kind is Nest.LIST:
+            self.close(self.kept - 1)
+        return self.containers[-1] if self.kept else None
+
+    def _push(self, container: Container) -> None:
+        self.containers.append(container)
+        self.kept += 1

@@ -1,0 +1,24 @@
+"""The files that a document carries with it, as `data:` URIs. One in code is an example, and is left alone."""
+
+from chunkana._scan.blocks import Document
+from chunkana._scan.inline import spans_of
+from chunkana._scan.spans import Span
+
+
+def spans_with_payloads(document: Document) -> list[Span]:
+    """The outermost spans that have a payload or hold one."""
+    found: list[Span] = []
+    for block in document.blocks:
+        if document.view.find("data:", block.start, block.end) >= 0:
+            found += [span for span in spans_of(document, block) if payloads_in([span])]
+    return found
+
+
+def payloads_in(spans: list[Span]) -> list[tuple[int, int]]:
+    ranges: list[tuple[int, int]] = []
+    for span in spans:
+        if span.inner is not None:
+            ranges += payloads_in(span.inner)
+        if span.payload_end:
+            ranges.append((span.payload_start, span.payload_end))
+    return ranges

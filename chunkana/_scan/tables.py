@@ -1,0 +1,67 @@
+"""The rows and cells of tables."""
+
+import re
+from typing import Final
+
+from chunkana._scan.blocks import Block, Kind
+from chunkana.limits import MAX_TABLE_HEADER
+
+_FIRST_HTML_ROW: Final = re.compile(r".*?</tr\s*+>", re.IGNORECASE | re.DOTALL)
+HTML_ROW: Final = re.compile(r"<tr[\s>]", re.IGNORECASE)
+_HTML_CELL: Final = re.compile(r"<t([dh])[\s>]", re.IGNORECASE)
+_PADDING: Final = re.compile("  ++")
+_DELIMITER_ROW: Final = re.compile(r"\n[-|: \t>]++\r?(?![^\n])")
+_DASHES: Final = re.compile(r":?-{2,}+:?")
+
+
+def is_delimiter_row(view: str, start: int, end: int) -> bool:
+    """Whether a line is made of cells such as `:--`. One of hyphens alone is an underline or a rule."""
+    has_hyphen = has_other_mark = False
+    for position in range(start, end):
+        if view[position] == "-":
+            has_hyphen = True
+        elif view[position] == "|" or view[position] == ":":
+            has_other_mark = True
+        elif view[position] != " " and view[position] != "\t":
+            return False
+    return has_hyphen and has_other_mark
+
+
+def count_cells(view: str, start: int, end: int) -> int:
+    """Only a backslash hides a pipe; a code span doesn't."""
+    count = 1
+    for position in range(start + 1, end - 1):
+        if view[position] == "|" and view[position - 1] != "\\":
+            count += 1
+    return count
+
+
+def html_head_end(view: str, start: int, end: int) -> int:
+    head = _FIRST_HTML_ROW.match(view, start, min(end, start + MAX_TABLE_HEADER))
+    return start if head is None else head.end()
+
+
+def table_shape(view: str, table: Block) -> tuple[int, int]:
+    """Columns, and rows without the header."""
+    if table.kind is Kind.TABLE:
+        header = view[table.text_start : view.find("\n", table.text_start)].rstrip()
+        return count_cells(header, 0, len(header)), view.count("\n", table.head_end, table.end)
+    first_row = "".join(_HTML_CELL.findall(view, table.start, table.head_end)).lower()
+    return len(first_row), len(HTML_ROW.findall(view, table.start, table.end)) - int("h" in first_row)
+
+
+def header_rows(text: str, table: Block) -> str:
+    """The header rows as they go with each piece of a table that is cut."""
+    header = text[table.start : min(table.head_end, table.start + 10 * MAX_TABLE_HEADER)].rstrip()
+    return header if len(header) <= MAX_TABLE_HEADER else squeeze_header(header)[:MAX_TABLE_HEADER]
+
+
+def without_padding(text: str) -> str:
+    if "  " in text:
+        text = _PADDING.sub(" ", text)
+    return text.replace(" |", "|").replace("| ", "|")
+
+
+def squeeze_header(header: str) -> str:
+    """Header rows without the padding that lines the columns up."""
+    return _DELIMITER_ROW.sub(lambda row: _DASHES.sub("-", row[0]), without_padding(header), count=1)

@@ -1,0 +1,55 @@
+"""Moving through plain text: white space, lines and runs of one character."""
+
+
+def unify_line_ends(text: str) -> str:
+    """The text with every line end spelt as LF. A CRLF becomes a space and LF, so no position moves."""
+    return text.replace("\r\n", " \n").replace("\r", "\n") if text.find("\r") >= 0 else text
+
+
+def trim(view: str, end: int) -> int:
+    """Move `end` back over white space."""
+    while end > 0 and view[end - 1].isspace():
+        end -= 1
+    return end
+
+
+def skip_space(view: str, position: int) -> int:
+    size = len(view)
+    while position < size and view[position].isspace():
+        position += 1
+    return position
+
+
+def next_start(view: str, position: int, max_indent: int) -> int:
+    """Where the text goes on after `position`: at a line's start, unless it is indented too far."""
+    start = skip_space(view, position)
+    if start == len(view) or start == 0 or view[start - 1] == "\n":
+        return start
+    line = view.rfind("\n", max(0, position - 1), start) + 1
+    return line if line and start - line <= max_indent else start
+
+
+def line_end(view: str, position: int) -> int:
+    end = view.find("\n", position)
+    return end if end >= 0 else len(view)
+
+
+def ends_line(view: str, position: int) -> bool:
+    """Whether only spaces follow `position` on its line."""
+    size = len(view)
+    while position < size and (view[position] == " " or view[position] == "\t"):
+        position += 1
+    return position == size or view[position] == "\n"
+
+
+def run_end(view: str, start: int, stop: int) -> int:
+    """The end of the run of equal characters at `start`."""
+    code, end = ord(view[start]), start + 1
+    while end < stop and ord(view[end]) == code:
+        end += 1
+    return end
+
+
+def follows_word(view: str, position: int) -> bool:
+    """Whether an ASCII letter or digit stands right before `position`, as in code or a number."""
+    return position > 0 and ord(view[position - 1]) < 128 and view[position - 1].isalnum()

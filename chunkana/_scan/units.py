@@ -1,0 +1,212 @@
+"""The nested units of text around one position, from the outermost container down to the character.
+
+The engine asks only when a section has to be cut, and stops at the first unit that it can cut before,
+so the inside of a paragraph is read only when it has to be.
+"""
+
+from collections.abc import Iterator
+from enum import Enum
+
+from chunkana._scan.blocks import Block, Container, Document, Kind
+from chunkana._scan.inline import spans_of
+from chunkana._scan.prose import character_start, sentence_after
+from chunkana._scan.spans import Markup, Span, span_at
+from chunkana._scan.tables import HTML_ROW
+from chunkana._scan.text import trim
+
+
+class Grain(Enum):
+    """How fine a cut is, from coarse to fine."""
+
+    SECTION = 0
+    PARAGRAPH = 1
+    SENTENCE = 2
+    FRAGMENT = 3
+
+
+class Atom(Enum):
+    """What must not be cut. The values are those of `oversize_reason`."""
+
+    CODE = "code_block_integrity"
+    TABLE = "table_integrity"
+    MATH = "latex_integrity"
+    DATA_URI = "data_uri"
+
+
+class Unit:
+    def __init__(self, start: int, end: int, grain: Grain, atom: Atom | None = None) -> None:
+        self.start = start
+        self.end = end
+        self.grain = grain  # of a cut at its edge
+        self.atom = atom
+
+
+def atom_of(block: Block) -> Atom | None:
+    if block.kind is Kind.FENCE:
+        return Atom.CODE
+    return Atom.TABLE if block.is_table() else Atom.MATH if block.kind is Kind.MATH else None
+
+
+def file_unit(view: str, span: Span) -> Unit:
+    """A link that carries a file, with any punctuation after it."""
+    has_stop = span.end < len(view) and view[span.end] in ".,;"
+    return Unit(span.start, span.end + int(has_stop), Grain.FRAGMENT, Atom.DATA_URI)
+
+
+def block_units(document: Document, at: int, low: int, high: int) -> list[Unit]:
+    """The containers and the block that hold `at`, outermost first. Only `low:high` is read."""
+    blocks, index = document.blocks, document.index_at(at)
+    block = blocks[index]
+    first = last = index
+    while blocks[first].continues and blocks[first].start > low:
+        first -= 1
+    while last + 1 < len(blocks) and blocks[last + 1].continues and blocks[last].end < high:
+        last += 1
+    atom = atom_of(block)
+    start = blocks[first].start
+    units = [Unit(max(low, start) if atom is None else start, blocks[last].end, Grain.PARAGRAPH, atom)]
+    marked = _with_marker_lines(blocks, first, last, low, high)
+    if marked is not None:
+        units.append(marked)
+    container: Container | None = block.container
+    while container is not None:
+        units.append(Unit(container.start, container.end, Grain.PARAGRAPH))
+        container = container.parent
+    units.reverse()
+    return units
+
+
+def _with_marker_lines(blocks: list[Block], first: int, last: int, low: int, high: int) -> Unit | None:
+    """A block together with the lines that only open or close something, which make no sense alone."""
+    container, count = blocks[first].container, last - first
+
+    while first and blocks[first].start > low and _is_glued(blocks[first - 1], blocks[first], container):
+        first -= 1
+    while last + 1 < len(blocks) and blocks[last].end < high and _is_glued(blocks[last], blocks[last + 1], container):
+        last += 1
+    return Unit(max(low, blocks[first].start), blocks[last].end, Grain.PARAGRAPH) if last - first > count else None
+
+
+def _is_glued(above: Block, below: Block, container: Container | None) -> bool:
+    is_marker = above.kind is Kind.OPENER or below.kind is Kind.CLOSER
+    return is_marker and above.container is container and below.container is container
+
+
+def inner_units(document: Document, at: int, low: int, high: int, keeps_math: bool) -> Iterator[Unit]:
+    """The units inside the block that holds `at`, which `low:high` must not reach beyond."""
+    view, block = document.view, document.blocks[document.index_at(at)]
+    prose = _Prose(view, at, low, high)
+    if block.is_atomic():
+        yield from _rows(prose, block)
+    elif block.kind is not Kind.INDENTED_CODE:
+        for piece in document.blocks_in(low, high):
+            prose.spans.append(spans_of(document, piece))
+        prose.keeps_math = keeps_math
+        yield prose.sentence()
+    yield prose.line(Grain.PARAGRAPH if block.kind is Kind.TABLE else Grain.FRAGMENT)
+    yield prose.word()
+    span = prose.span_at(at)
+    if span is not None:
+        yield file_unit(view, span) if span.carries_file() else Unit(span.start, span.end, Grain.FRAGMENT)
+        prose = _Prose(view, at, max(prose.low, span.start), min(prose.high, span.end))
+        yield prose.line(Grain.FRAGMENT)
+        yield prose.word()
+
+
+def character_unit(view: str, at: int, low: int) -> Unit:
+    return Unit(character_start(view, low, at), at + 1, Grain.FRAGMENT)
+
+
+def _rows(prose: "_Prose", block: Block) -> list[Unit]:
+    """A block's head stays with its first row, and a closing fence with the last line."""
+    view, at, low, high = prose.view, prose.at, prose.low, prose.high
+    if block.kind is Kind.HTML_TABLE:
+        start, end = low, high
+        rows = HTML_ROW.finditer(view, max(low, block.head_end), high)
+        if low < block.head_end:
+            next(rows, None)
+        for row in rows:
+            if row.start() > at:
+                end = row.start()
+                break
+            start = row.start()
+        prose.low, prose.high = start, trim(view, end)
+        return [Unit(start, prose.high, Grain.PARAGRAPH)]
+    line_start = max(low, view.rfind("\n", low, at) + 1)
+    if line_start <= block.head_end + 1 and block.kind is not Kind.MATH:
+        return [Unit(low, trim(view, prose.line_end(min(high, block.head_end + 1))), Grain.PARAGRAPH)]
+    if block.kind is Kind.FENCE and block.is_closed and prose.line_end(at) >= block.end and line_start > low:
+        return [Unit(max(low, view.rfind("\n", low, trim(view, line_start)) + 1), block.end, Grain.FRAGMENT)]
+    return []
+
+
+class _Prose:
+    """Each method finds the unit around `at` inside `low:high`, and narrows that range to it."""
+
+    def __init__(self, view: str, at: int, low: int, high: int) -> None:
+        self.view = view
+        self.at = at
+        self.low = low
+        self.high = high
+        self.spans: list[list[Span]] = []  # of each piece of the block
+        self.keeps_math = False
+
+    def sentence(self) -> Unit:
+        view, at, low, high = self.view, self.at, self.low, self.high
+        start, end = low, 0
+        for position in range(at - 1, low - 1, -1):
+            following = sentence_after(view, position, low, high)
+            if following and self._may_cut(following):
+                if following <= at:
+                    start = following
+                    break
+                end = following  # `at` is a quotation mark after the stop
+        position = at
+        while not end and position < high:
+            following = sentence_after(view, position, low, high)
+            end = following if following and self._may_cut(following) else 0
+            position += 1
+        return self._narrow(start, end or high, Grain.SENTENCE)
+
+    def line(self, grain: Grain) -> Unit:
+        view = self.view
+        start = view.rfind("\n", self.low, self.at)
+        while start >= 0 and not self._may_cut(start + 1):
+            start = view.rfind("\n", self.low, start)
+        end = self.line_end(self.at)
+        while end < self.high and not self._may_cut(end):
+            end = self.line_end(end + 1)
+        return self._narrow(max(self.low, start + 1), end, grain)
+
+    def word(self) -> Unit:
+        start, end = self.at, self.at + 1
+        while start > self.low and not (self._is_space(start - 1) and self._may_cut(start)):
+            start -= 1
+        while end < self.high and not (self._is_space(end) and self._may_cut(end)):
+            end += 1
+        return self._narrow(start, end, Grain.FRAGMENT)
+
+    def line_end(self, position: int) -> int:
+        end = self.view.find("\n", position, self.high)
+        return end if end >= 0 else self.high
+
+    def span_at(self, position: int) -> Span | None:
+        """The span here that a cut should stay out of."""
+        for spans in self.spans:
+            span = span_at(spans, position)
+            if span is not None:
+                is_loose_math = span.kind is Markup.MATH and not self.view.startswith("$$", span.start)
+                return None if is_loose_math and not self.keeps_math else span
+        return None
+
+    def _may_cut(self, position: int) -> bool:
+        span = self.span_at(position)
+        return span is None or span.start == position
+
+    def _is_space(self, position: int) -> bool:
+        view = self.view
+        return view[position].isspace() and view[position] != "\xa0" and view[position] != "\u202f"
+
+    def _narrow(self, start: int, end: int, grain: Grain) -> Unit:
+        self.low, self.high = start, max(self.at + 1, trim(self.view, end))
+        return Unit(start, self.high, grain)

@@ -1,0 +1,5 @@
+"""The `chunkana` command."""
+
+from chunkana.cli.arguments import main
+
+__all__ = ["main"]
