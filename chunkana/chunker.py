@@ -7,16 +7,14 @@ from typing import Any, TextIO
 
 from chunkana._build.branches import tree_nodes
 from chunkana._build.chunks import Builder, build_all
+from chunkana._build.pipeline import chunks_of, cutter_for, outline_of
 from chunkana._build.streams import Pass
-from chunkana._cut.cutter import Cutter, start_cutting
+from chunkana._cut.cutter import Cutter
 from chunkana._cut.plan import Options
 from chunkana._cut.scale import Scale
-from chunkana._outline.census import take_census
-from chunkana._outline.headings import Outline, build_outline
 from chunkana._read.files import StrPath, read_text
 from chunkana._read.tokens import measure_for
 from chunkana._read.windows import Windows
-from chunkana._scan.scanner import scan
 from chunkana.analysis import ContentAnalysis, analyze
 from chunkana.chunk import Chunk
 from chunkana.config import ChunkConfig, StreamingConfig
@@ -44,13 +42,13 @@ class MarkdownChunker:
         return type(self), (self.config,)  # a tokenizer is loaded again by name
 
     def chunk(self, text: str, *, title: str | None = None) -> list[Chunk]:
-        return build_all(self._cutter(text, title))
+        return chunks_of(_checked_text(text), self._options, "" if title is None else _checked_title(title))
 
     def iter_chunks(self, text: str, *, title: str | None = None) -> Iterator[Chunk]:
         return Builder(self._cutter(text, title)).finish()
 
     def analyze(self, text: str) -> ContentAnalysis:
-        return analyze(self._outline(text), self.config)
+        return analyze(outline_of(_checked_text(text), self._options), self.config)
 
     def chunk_with_analysis(self, text: str, *, title: str | None = None) -> ChunkingResult:
         started = perf_counter()
@@ -98,25 +96,22 @@ class MarkdownChunker:
         name = str(getattr(stream, "name", "stream"))
         return self._pass(stream, name, streaming_config).chunks(None, _checked_title(title))
 
-    def _outline(self, text: str) -> Outline:
-        if not isinstance(text, str):
-            raise TypeError(f"text must be a str of Markdown, not {type(text).__name__}; chunk_file reads a path")
-        config = self.config
-        return build_outline(scan(text, config.preserve_latex_blocks), config.strip_obsidian_block_ids)
-
     def _cutter(self, text: str, title: str | None, reserved: str = "") -> Cutter:
-        """`reserved` is what an adapter will put in front of each chunk, within the limit."""
-        outline = self._outline(text)
-        census = take_census(outline.document, self.config.use_adaptive_sizing)
-        return start_cutting(outline, census, self._options, "" if title is None else _checked_title(title), reserved)
+        return cutter_for(_checked_text(text), self._options, _checked_title(title), reserved)
 
     def _pass(self, stream: TextIO, name: str, streaming_config: StreamingConfig | None) -> Pass:
         windows = Windows(stream, name, streaming_config or StreamingConfig())
-        return Pass(windows, self._options, self.config.preserve_latex_blocks)
+        return Pass(windows, self._options)
+
+
+def _checked_text(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a str of Markdown, not {type(text).__name__}; chunk_file reads a path")
+    return text
 
 
 def _checked_title(title: str | None) -> str:
-    if not isinstance(title, str | None):
+    if title is not None and not isinstance(title, str):
         raise TypeError(f"title must be a str, not {type(title).__name__}")
     return title or ""
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from chunkana._read.tokens import measure_for
+from chunkana._scan import grains
 from chunkana._scan.block_ids import block_ids_in, without_ranges
 from chunkana._scan.blocks import Document
 from chunkana._scan.payloads import spans_with_payloads
 from chunkana._scan.scanner import scan
 from chunkana._scan.text import next_start, skip_space, trim
-from chunkana._scan.units import Grain, Unit, atom_of, file_unit
+from chunkana._scan.units import Unit, atom_of, file_unit
 from chunkana.chunk import Chunk
 from chunkana.config import ChunkConfig
 
@@ -98,9 +99,9 @@ def _size_errors(
 
 def _atomic_units(document: Document, limit: int) -> list[Unit]:
     view = document.view
-    units = [Unit(block.start, block.end, Grain.PARAGRAPH) for block in document.blocks if atom_of(block)]
+    units = [Unit(block.start, block.end, grains.PARAGRAPH) for block in document.blocks if atom_of(block)]
     for span in spans_with_payloads(document):
-        if span.carries_file() and not document.blocks[document.index_at(span.start)].is_atomic():
+        if span.carries_file() and not document.blocks[document.index_at(span.start)].kind.is_atomic:
             unit = file_unit(view, span)
             # A chunk keeps its indentation, so that counts towards the size.
             unit.start = min(unit.start, next_start(view, trim(view, unit.start), limit // 2))

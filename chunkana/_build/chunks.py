@@ -11,7 +11,7 @@ from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter
 from chunkana._scan.block_ids import block_ids_in, without_ranges
 from chunkana._scan.blocks import Block
-from chunkana.chunk import Chunk
+from chunkana.chunk import Chunk, ChunkMetadata
 
 _NEW: Final = object.__new__
 
@@ -44,7 +44,7 @@ class Builder:
         chunk.end_line = self._end_line(cut, blocks[-1])
         chunk.metadata = metadata
         chunk.render_hints = hints_for(document, cut, blocks, content, removed)
-        self._add_overlap(chunk, cut)
+        self._add_overlap(content, metadata, cut)
         self.last = chunk
         self._count += 1
         return chunk
@@ -62,15 +62,15 @@ class Builder:
         ends_line = following < len(view) and view.find("\n", cut.end, following) >= 0
         return self._line - int(ends_line)
 
-    def _add_overlap(self, chunk: Chunk, cut: Cut) -> None:
-        options, content = self.cutter.plan.options, chunk.content
-        reach = min(int(options.overlap * cut.ratio), int(options.overlap_cap * len(content)))
+    def _add_overlap(self, content: str, metadata: ChunkMetadata, cut: Cut) -> None:
+        options = self.cutter.plan.options
+        reach = int(min(float(options.overlap) * cut.ratio, options.overlap_cap * float(len(content))))
         if self.last is not None and reach and (edge := head(content, reach)):
             self.last.metadata["next_content"] = edge
         if self._tail:
-            chunk.metadata["previous_content"] = self._tail
-            size = len(self._tail) if options.scale.counts_characters else ceil(len(self._tail) / cut.ratio)
-            chunk.metadata["overlap_size"] = min(options.overlap, size)
+            metadata["previous_content"] = self._tail
+            size = len(self._tail)
+            metadata["overlap_size"] = size if options.scale.counts_characters else min(options.overlap, ceil(size / cut.ratio))
         self._tail = tail(content, reach) if reach and cut.following < len(self.document.view) else ""
 
     def completed(self) -> Iterator[Chunk]:

@@ -1,7 +1,10 @@
 """The elements of a document that an analysis lists."""
 
+from chunkana._scan import grains, kinds
+from chunkana._scan.grains import Grain
+from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._cut.bindings import is_prose, paragraph_before
-from chunkana._scan.blocks import Block, Container, Document, Kind, Nest
+from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.code_cues import code_role
 from chunkana._scan.inline import spans_of
 from chunkana._scan.spans import Markup
@@ -13,7 +16,7 @@ from chunkana.elements import FencedBlock, LatexBlock, ListBlock, TableBlock
 
 def fenced_blocks(document: Document, config: ChunkConfig) -> list[FencedBlock]:
     blocks = document.blocks
-    return [_fenced(document, index, config) for index in range(len(blocks)) if blocks[index].kind is Kind.FENCE]
+    return [_fenced(document, index, config) for index in range(len(blocks)) if blocks[index].kind is kinds.FENCE]
 
 
 def _fenced(document: Document, index: int, config: ChunkConfig) -> FencedBlock:
@@ -41,7 +44,7 @@ def _fenced(document: Document, index: int, config: ChunkConfig) -> FencedBlock:
 def table_blocks(document: Document) -> list[TableBlock]:
     found: list[TableBlock] = []
     for table in document.blocks:
-        if table.is_table():
+        if table.kind.is_table:
             columns, rows = table_shape(document.view, table)
             source = document.text[table.start : table.end]
             found.append(TableBlock(source, table.line, _last_line(document.view, table), columns, rows))
@@ -75,7 +78,7 @@ def _items_around(block: Block) -> list[Container]:
     items: list[Container] = []
     container = block.container
     while container is not None:
-        if container.kind is Nest.ITEM:
+        if container.kind is kinds.ITEM:
             items.append(container)
         container = container.parent
     return items
@@ -85,10 +88,10 @@ def latex_blocks(document: Document, with_inline: bool) -> list[LatexBlock]:
     view = document.view
     found: list[LatexBlock] = []
     for block in document.blocks:
-        if block.kind is Kind.MATH:
+        if block.kind is kinds.MATH:
             kind = "environment" if view.startswith("\\begin", block.text_start) else "display"
             found.append(LatexBlock(document.text[block.start : block.end], block.line, _last_line(view, block), kind))
-        elif with_inline and not block.is_atomic():
+        elif with_inline and not block.kind.is_atomic:
             position, line = block.start, block.line
             for span in spans_of(document, block):
                 if span.kind is Markup.MATH and not view.startswith("$$", span.start):

@@ -1,38 +1,55 @@
 """What a chunk says about itself. docs/metadata.md describes each key."""
 
+from typing import Final, cast
+
+from chunkana._scan import grains, kinds
+from chunkana._scan.grains import Grain
+from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._cut.cuts import Cut
+from chunkana._cut.context import NOTHING_CARRIED
 from chunkana._cut.plan import Plan
 from chunkana._cut.table_groups import table_groups
-from chunkana._scan.blocks import Block, Document, Kind
+from chunkana._scan.blocks import Block, Document
 from chunkana._scan.code_cues import Relation, code_role
 from chunkana._scan.tables import header_rows
 from chunkana._scan.text import skip_space
-from chunkana._scan.units import Grain
-from chunkana.chunk import ChunkMetadata, ChunkType, ContentType
+
+from chunkana.chunk import ChunkMetadata, ContentType
+
+_USUAL_KEYS: Final = (
+    "chunk_index content_type strategy header_path header_path_list start_index end_index has_code chunk_type "
+    "header_level headings_shown"
+)
+# Copying a dict that has the keys is quicker than growing one.
+_TEMPLATE: Final = cast(ChunkMetadata, dict.fromkeys(_USUAL_KEYS.split()))
 
 
 def describe(document: Document, plan: Plan, cut: Cut, blocks: list[Block], index: int) -> ChunkMetadata:
     """`blocks` are those that the cut overlaps, and `index` is its number."""
     place, owner, contents = cut.place, cut.place.owner, Contents(blocks)
     is_preamble = place.is_before_headings and plan.has_preamble
-    metadata: ChunkMetadata = {
-        "chunk_index": index,
-        "content_type": "preamble" if is_preamble else contents.content_type(),
-        "strategy": plan.strategy.name,
-        "header_path": "/__preamble__" if is_preamble else owner.path_text,
-        "header_path_list": owner.path.copy(),
-        "start_index": cut.start + document.offset,
-        "end_index": cut.end + document.offset,
-        "has_code": contents.has_code,
-        "chunk_type": _chunk_type(cut.finest_grain()),
-    }
+    metadata = _TEMPLATE.copy()
+    metadata["chunk_index"] = index
+    metadata["content_type"] = "preamble" if is_preamble else contents.content_type()
+    metadata["strategy"] = plan.strategy.name
+    metadata["header_path"] = "/__preamble__" if is_preamble else owner.path_text
+    metadata["header_path_list"] = owner.path.copy()
+    metadata["start_index"] = cut.start + document.offset
+    metadata["end_index"] = cut.end + document.offset
+    metadata["has_code"] = contents.has_code
+    metadata["chunk_type"] = cut.finest_grain().name
     if owner.level:
         metadata["header_level"] = owner.level
+    else:
+        del metadata["header_level"]
     if place.shown:
         metadata["headings_shown"] = place.shown
+    else:
+        del metadata["headings_shown"]
     if place.others is not None:
         metadata["sub_headers"] = place.others
-    _describe_carried(metadata, cut)
+    if cut.carried is not NOTHING_CARRIED:
+        _describe_carried(metadata, cut)
     if contents.has_table:
         _describe_tables(metadata, document, plan, cut, blocks[-1])
     if contents.has_fence:
@@ -50,24 +67,18 @@ class Contents:
         self.has_table = False
         self.has_list = False
         for block in blocks:
-            if block.is_code():
+            if block.kind.is_code:
                 self.has_code = True
-                self.has_fence = self.has_fence or block.kind is Kind.FENCE
-            elif block.is_table():
+                self.has_fence = self.has_fence or block.kind is kinds.FENCE
+            elif block.kind.is_table:
                 self.has_table = True
-            if block.outer_list() is not None:
+            if block.container is not None and block.container.outer_list is not None:
                 self.has_list = True
 
     def content_type(self) -> ContentType:
-        if int(self.has_code) + int(self.has_table) + int(self.has_list) > 1:
+        if (self.has_code and (self.has_table or self.has_list)) or (self.has_table and self.has_list):
             return "mixed"
         return "code" if self.has_code else "table" if self.has_table else "list" if self.has_list else "text"
-
-
-def _chunk_type(grain: Grain) -> ChunkType:
-    if grain is Grain.SECTION:
-        return "section"
-    return "paragraph" if grain is Grain.PARAGRAPH else "sentence" if grain is Grain.SENTENCE else "fragment"
 
 
 def _describe_carried(metadata: ChunkMetadata, cut: Cut) -> None:
@@ -82,7 +93,7 @@ def _describe_carried(metadata: ChunkMetadata, cut: Cut) -> None:
 
 
 def _describe_tables(metadata: ChunkMetadata, document: Document, plan: Plan, cut: Cut, last: Block) -> None:
-    if last.is_table() and last.end > cut.end and last.start < last.head_end and not cut.carried.table_header:
+    if last.kind.is_table and last.end > cut.end and last.start < last.head_end and not cut.carried.table_header:
         metadata["table_header"] = header_rows(document.text, last)
     if groups := table_groups(document, plan, cut.start, cut.end):
         metadata["is_table_group"] = True
@@ -95,7 +106,7 @@ def _describe_code(metadata: ChunkMetadata, view: str, plan: Plan, cut: Cut, blo
     for block in blocks:
         if block.is_outline_heading():
             previous, text_start = None, skip_space(view, block.end)
-        elif block.kind is Kind.FENCE:
+        elif block.kind is kinds.FENCE:
             language = language or block.language
             if not plan.binds_code:
                 continue
@@ -115,7 +126,7 @@ def _describe_code(metadata: ChunkMetadata, view: str, plan: Plan, cut: Cut, blo
 def _prose_end(fence: Block, blocks: list[Block], end: int) -> int:
     """How far the text after a fence goes, if it is not more code."""
     index = blocks.index(fence) + 1
-    return fence.end if index < len(blocks) and blocks[index].kind is Kind.FENCE else end
+    return fence.end if index < len(blocks) and blocks[index].kind is kinds.FENCE else end
 
 
 def _describe_size(metadata: ChunkMetadata, plan: Plan, cut: Cut) -> None:
@@ -124,6 +135,6 @@ def _describe_size(metadata: ChunkMetadata, plan: Plan, cut: Cut) -> None:
         metadata["oversize_reason"] = cut.oversize.value
     elif cut.size < plan.minimum:
         metadata["small_chunk"] = True
-        metadata["small_chunk_reason"] = "cannot_merge" if cut.finest_grain() is Grain.SECTION else "cut_section"
+        metadata["small_chunk_reason"] = "cannot_merge" if cut.finest_grain() is grains.SECTION else "cut_section"
     if plan.adaptive is not None:
         metadata.update(plan.adaptive)

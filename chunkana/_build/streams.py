@@ -19,14 +19,14 @@ from chunkana.errors import ParseError
 class Pass:
     """One reading of a stream."""
 
-    def __init__(self, windows: Windows, options: Options, reads_math: bool) -> None:
+    def __init__(self, windows: Windows, options: Options) -> None:
         head = windows.read(0)
         while not windows.has_ended and may_be_unfinished(head):
             head += windows.read(len(head))
         self.windows = windows
         self.options = options
         self.document = Document(head, body_start(head))
-        self.scanner = StreamScanner(self.document, reads_math)
+        self.scanner = StreamScanner(self.document, options.reads_math)
         self.census = Census()
 
     def survey(self) -> None:
@@ -76,7 +76,7 @@ class Pass:
         document, windows = self.document, self.windows
         unsettled = len(document.view) - self.scanner.settled
         width = sys.getsizeof(document.view) / len(document.view) if len(document.view) > 1000 else 1.0
-        if (unsettled - windows.buffer_size) * width > windows.max_bytes:
+        if float(unsettled - windows.buffer_size) * width > windows.max_bytes:
             line = self.scanner.largest_unsettled_line
             raise ParseError(f"line {line}: this block is larger than max_memory_mb={windows.max_memory_mb}")
         # While one block fills the window, doubling it keeps the rescans linear.

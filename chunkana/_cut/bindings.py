@@ -4,7 +4,8 @@ from typing import Final
 
 from chunkana._cut.plan import Plan
 from chunkana._cut.table_groups import table_group_across
-from chunkana._scan.blocks import Block, Container, Document, Kind, Nest
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.code_cues import Relation
 
 # The strengths of bonds.
@@ -68,18 +69,18 @@ class Bindings:
         block, options = self.document.blocks[index], self.plan.options
         announced = _container_opened_by(block)
         longest = options.longest_lead_in
-        if block.kind is Kind.MATH:
+        if block.kind is kinds.MATH:
             longest = options.longest_math_lead_in
-        elif block.kind is Kind.FENCE:
+        elif block.kind is kinds.FENCE:
             longest = longest if self.plan.binds_code else 0
-        elif not block.is_table():
-            is_list = announced is not None and announced.kind is Nest.LIST
+        elif not block.kind.is_table:
+            is_list = announced is not None and announced.kind is kinds.LIST
             if not (is_list and self.plan.strategy.binds_lists) and not self._announces(index - 1):
                 return
         lead_in = paragraph_before(self.document, index, self.low, longest)
         if lead_in >= 0:
             bonds.append(
-                Bond(_LEAD_IN, lead_in, block.end if announced is None or block.is_atomic() else announced.end)
+                Bond(_LEAD_IN, lead_in, block.end if announced is None or block.kind.is_atomic else announced.end)
             )
 
     def _add_related_code(self, bonds: list[Bond], index: int) -> None:
@@ -100,7 +101,7 @@ class Bindings:
         """A short paragraph after code is about that code, unless it announces something."""
         code, block = self.document.blocks[index - 1], self.document.blocks[index]
         is_short = is_prose(block) and block.end - block.start <= self.plan.options.longest_afterword
-        if code.kind is Kind.FENCE and code.start >= self.low and is_short and not self._announces(index):
+        if code.kind is kinds.FENCE and code.start >= self.low and is_short and not self._announces(index):
             bonds.append(Bond(_WEAK, code.start, block.end))
 
     def _nearest_fence(self, index: int, step: int) -> int:
@@ -108,26 +109,26 @@ class Bindings:
         blocks = self.document.blocks
         while 0 <= index < len(blocks) and self.low <= blocks[index].start < self.high:
             block = blocks[index]
-            if block.is_atomic() or block.is_outline_heading():
-                return index if block.kind is Kind.FENCE else -1
+            if block.kind.is_atomic or block.is_outline_heading():
+                return index if block.kind is kinds.FENCE else -1
             index += step
         return -1
 
     def _announces(self, index: int) -> bool:
         blocks, view = self.document.blocks, self.document.view
-        end = blocks[index - 1 if index and blocks[index].kind is Kind.CLOSER else index].end
+        end = blocks[index - 1 if index and blocks[index].kind is kinds.CLOSER else index].end
         return view[end - 1] == ":" or view[end - 1] == "："
 
 
 def is_prose(block: Block) -> bool:
-    return not (block.is_atomic() or block.kind is Kind.HEADING or block.kind is Kind.INDENTED_CODE)
+    return not (block.kind.is_atomic or block.kind is kinds.HEADING or block.kind is kinds.INDENTED_CODE)
 
 
 def paragraph_before(document: Document, index: int, low: int, longest: int) -> int:
     """Where the paragraph right above a block starts, if its part after `low` is at most `longest`, or -1."""
     blocks = document.blocks
     index -= 1
-    if index > 0 and blocks[index].kind is Kind.CLOSER and document.view[blocks[index].end - 1] == ">":
+    if index > 0 and blocks[index].kind is kinds.CLOSER and document.view[blocks[index].end - 1] == ">":
         index -= 1
     if index < 0 or blocks[index].end <= low or not is_prose(blocks[index]):
         return -1

@@ -8,8 +8,10 @@ from chunkana._cut.bindings import Bindings
 from chunkana._cut.gauge import Room
 from chunkana._cut.plan import Plan
 from chunkana._outline.headings import Outline
+from chunkana._scan import grains
+from chunkana._scan.grains import Grain
 from chunkana._scan.text import next_start, skip_space, trim
-from chunkana._scan.units import Atom, Grain, Unit, block_units, character_unit, inner_units
+from chunkana._scan.units import Atom, Unit, block_units, character_unit, inner_units
 
 LOOK_AHEAD: Final = 3  # limits
 
@@ -34,7 +36,7 @@ class Search:
         self.high = high  # nothing from here on is read
         # The start of the innermost unit looked at so far, and the grain of the outermost one that starts there.
         self._cut = 0
-        self._grain = Grain.PARAGRAPH
+        self._grain = grains.PARAGRAPH
 
     def before(self, stop: int) -> Boundary:
         """The strongest boundary at or before `stop` that leaves some text with the chunk's headings.
@@ -45,11 +47,13 @@ class Search:
         document, view = self.document, self.document.view
         at = skip_space(view, stop)
         if at <= self.first:
-            return self._among_headings(stop, 0) if self.body > self.start else Boundary(self.first + 1, Grain.FRAGMENT)
+            return (
+                self._among_headings(stop, 0) if self.body > self.start else Boundary(self.first + 1, grains.FRAGMENT)
+            )
         if at >= self.high and not self._is_in_atomic_block(stop):  # white space fills the look-ahead
-            return Boundary(trim(view, stop), Grain.PARAGRAPH)
+            return Boundary(trim(view, stop), grains.PARAGRAPH)
         high = at + 1 if at >= self.high else min(self.high, at + self.room.largest + 2)
-        self._cut, self._grain = self.first, Grain.PARAGRAPH
+        self._cut, self._grain = self.first, grains.PARAGRAPH
 
         units = block_units(document, at, self.body, high)
         for unit in units:
@@ -61,9 +65,9 @@ class Search:
                 return boundary
         cut = character_unit(view, at, low).start
         if cut > self.first:
-            return Boundary(trim(view, cut), Grain.FRAGMENT if cut > self._cut else self._grain)
+            return Boundary(trim(view, cut), grains.FRAGMENT if cut > self._cut else self._grain)
         # One combining sequence is longer than the room.
-        return self._among_headings(stop, 0) if self.body > self.start else Boundary(trim(view, stop), Grain.FRAGMENT)
+        return self._among_headings(stop, 0) if self.body > self.start else Boundary(trim(view, stop), grains.FRAGMENT)
 
     def short_of_limit(self, stop: int, section_end: int) -> Boundary | None:
         """An early boundary, if it makes two proper chunks of the section's rest and breaks no binding for that."""
@@ -97,7 +101,7 @@ class Search:
         if unit.end - unit.start > room.largest and unit.atom is None and not self._is_quarter_full(self._cut):
             return None
         cut = self._cut
-        if self._grain is Grain.PARAGRAPH:
+        if self._grain is grains.PARAGRAPH:
             cut = Bindings(self.document, self.plan, self.start, self.high).loosest_cut(cut, self.first, room.limit)
         return Boundary(trim(self.document.view, cut), self._grain)
 
@@ -129,7 +133,7 @@ class Search:
 
     def _is_in_atomic_block(self, position: int) -> bool:
         blocks = self.document.blocks_in(position, position + 1)
-        return bool(blocks) and blocks[0].is_atomic()
+        return bool(blocks) and blocks[0].kind.is_atomic
 
     def _lead_in(self, atomic: Unit) -> int:
         """Where the chunk of a block that is over the limit starts."""
@@ -147,11 +151,11 @@ class Search:
         later = [heading for heading in later if heading.before > start]
         for heading in later:
             if 0 < block_end - heading.start <= self.room.limit:
-                return Boundary(heading.before, Grain.PARAGRAPH)
+                return Boundary(heading.before, grains.PARAGRAPH)
         headings_end = trim(self.document.view, body)
         if headings_end <= stop and (block_end or not later):
-            return Boundary(headings_end, Grain.PARAGRAPH)
+            return Boundary(headings_end, grains.PARAGRAPH)
         if later:
-            return Boundary(later[-1].before, Grain.PARAGRAPH)
+            return Boundary(later[-1].before, grains.PARAGRAPH)
         # One heading is over the limit, and is cut like a paragraph.
         return Search(outline, self.plan, self.room, start, start, min(self.high, body)).before(stop)

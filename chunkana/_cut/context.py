@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from chunkana._cut.bindings import paragraph_before
-from chunkana._scan.blocks import Block, Document, Kind
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Document
 from chunkana._scan.tables import header_rows, squeeze_header
 from chunkana._scan.titles import lead_in_text
 from chunkana.limits import MAX_LEAD_IN
@@ -29,13 +30,13 @@ def carried_over(document: Document, start: int, cut: int, carried: Carried) -> 
     """For the chunk that starts at `cut`. `start` and `carried` are the chunk before's; nothing earlier is read."""
     block = document.blocks[document.index_at(cut)]
     outer_list = block.outer_list()
-    is_inside = block.start < cut and (block.is_atomic() or block.is_code())
+    is_inside = block.start < cut and (block.kind.is_atomic or block.kind.is_code)
     if not is_inside and (outer_list is None or outer_list.start >= cut):
         return NOTHING_CARRIED
     found = Carried()
-    if is_inside and block.kind is Kind.FENCE:
+    if is_inside and block.kind is kinds.FENCE:
         found.open_fence = _opening_fence(document.view, block)
-    elif is_inside and block.is_table() and block.start < block.head_end < cut:
+    elif is_inside and block.kind.is_table and block.start < block.head_end < cut:
         found.table_header = header_rows(document.text, block)
     outer_start = block.start if outer_list is None else outer_list.start
     is_older = outer_start < start or (outer_list is None and block.continues)
@@ -54,7 +55,7 @@ def _lead_in(document: Document, position: int, low: int) -> str:
     if start < 0:
         return ""
     paragraph = document.blocks[document.index_at(start)]
-    if paragraph.kind is not Kind.PARAGRAPH and paragraph.kind is not Kind.HTML:
+    if paragraph.kind is not kinds.PARAGRAPH and paragraph.kind is not kinds.HTML:
         return ""
     return lead_in_text(document, paragraph, start)
 

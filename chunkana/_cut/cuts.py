@@ -3,7 +3,8 @@
 from chunkana._cut.boundaries import Boundary
 from chunkana._cut.context import NOTHING_CARRIED, Context
 from chunkana._outline.headings import Place
-from chunkana._scan.units import Grain
+from chunkana._scan import grains
+from chunkana._scan.grains import Grain
 
 
 class Cut:
@@ -12,7 +13,7 @@ class Cut:
         self.end = boundary.end
         self.following = boundary.end  # where the next chunk starts
         self.next_section = boundary.next_section
-        self.start_grain = Grain.SECTION
+        self.start_grain = grains.SECTION
         self.end_grain = boundary.grain
         self.oversize = boundary.oversize
         self.place = place
@@ -23,4 +24,4 @@ class Cut:
         self.short_context: Context | None = None  # if the full one doesn't fit
 
     def finest_grain(self) -> Grain:
-        return self.end_grain if self.end_grain.value > self.start_grain.value else self.start_grain
+        return self.end_grain if self.end_grain.fineness > self.start_grain.fineness else self.start_grain

@@ -9,12 +9,11 @@ from chunkana._cut.cuts import Cut
 from chunkana._cut.engine import Engine
 from chunkana._cut.fitting import Fitter
 from chunkana._cut.gauge import Room
-from chunkana._cut.plan import Options, Plan
+from chunkana._cut.plan import Plan
 from chunkana._cut.sections import add_heading
-from chunkana._outline.census import Census
 from chunkana._outline.headings import Outline
+from chunkana._scan import grains
 from chunkana._scan.text import next_start, skip_space, trim
-from chunkana._scan.units import Grain
 from chunkana.limits import MAX_TITLE
 
 _FAR: Final = maxsize >> 2
@@ -34,7 +33,7 @@ class Cutter:
         self._fitter = None if is_plain else Fitter(self.engine, title, reserved)
         self._room = Room(plan.limit, plan.minimum, plan.limit, None)
         self._section = 0
-        self._grain = Grain.SECTION  # of the cut at `position`
+        self._grain = grains.SECTION  # of the cut at `position`
         self._carried = NOTHING_CARRIED
         self._headings_taken = 0
         self._has_started = False
@@ -71,7 +70,7 @@ class Cutter:
             return None
         cut.following, cut.start_grain, cut.carried = following, self._grain, self._carried
         self.position, self._section, self._grain = following, cut.next_section, cut.end_grain
-        is_inside = cut.end_grain is not Grain.SECTION
+        is_inside = cut.end_grain is not grains.SECTION
         self._carried = carried_over(self.document, start, following, cut.carried) if is_inside else NOTHING_CARRIED
         return cut
 
@@ -104,14 +103,6 @@ class Cutter:
         self._section = int(len(sections) > 1 and sections[0].end <= sections[0].start)
         self._has_started = True
         return True
-
-
-def start_cutting(outline: Outline, census: Census, options: Options, title: str, reserved: str) -> Cutter:
-    """A cutter for a whole document."""
-    plan = Plan(options, census)
-    cutter = Cutter(outline, plan, usable_title(title, plan), reserved)
-    cutter.take_sections()
-    return cutter
 
 
 def usable_title(title: str, plan: Plan) -> str:

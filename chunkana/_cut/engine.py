@@ -9,8 +9,8 @@ from chunkana._cut.plan import Plan
 from chunkana._cut.sections import Section
 from chunkana._cut.table_groups import table_group_across
 from chunkana._outline.headings import ROOT, Heading, Outline
+from chunkana._scan import grains
 from chunkana._scan.text import next_start
-from chunkana._scan.units import Grain
 
 
 class Engine:
@@ -36,7 +36,7 @@ class Engine:
         return self._before_section(index)
 
     def _before_section(self, index: int) -> Boundary:
-        boundary = Boundary(self.sections[index - 1].end, Grain.SECTION)
+        boundary = Boundary(self.sections[index - 1].end, grains.SECTION)
         boundary.next_section = index
         return boundary
 
@@ -86,7 +86,7 @@ class Engine:
         high = min(section.end, start + LOOK_AHEAD * room.limit)
         boundary = self._even_boundary(Search(self.outline, self.plan, room, start, body, high), section.end)
         if boundary.end >= section.end:
-            boundary.grain, index = Grain.SECTION, index + 1
+            boundary.grain, index = grains.SECTION, index + 1
         boundary.next_section = index
         return boundary
 
@@ -96,11 +96,11 @@ class Engine:
         early = None
         if section_end - start <= 2 * room.limit and not self.plan.strategy.fills:
             early = search.short_of_limit((start + section_end) // 2 + room.limit // 16, section_end)
-            if early is not None and early.grain is Grain.PARAGRAPH:
+            if early is not None and early.grain is grains.PARAGRAPH:
                 return early
         full = search.before(start + room.limit)
         if full.end >= section_end or full.oversize is not None:
             return full
         if early is None and section_end - full.end < room.minimum:
             early = search.short_of_limit(section_end - room.minimum - 2, section_end)
-        return early if early is not None and early.grain.value <= full.grain.value else full
+        return early if early is not None and early.grain.fineness <= full.grain.fineness else full

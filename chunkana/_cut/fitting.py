@@ -9,7 +9,7 @@ from chunkana._cut.cuts import Cut
 from chunkana._cut.engine import Engine
 from chunkana._cut.gauge import AIM, DOUBT, Front, Gauge, Room
 from chunkana._outline.headings import Place
-from chunkana._scan.units import Grain
+from chunkana._scan import grains
 from chunkana.errors import ConfigValidationError
 
 
@@ -47,7 +47,7 @@ class Fitter:
         budget = max(1, self.plan.limit - self.gauge.front.size)
         trial = self._first_that_fits(budget)
         cut = trial.cut
-        is_short = cut.end_grain is not Grain.SECTION or trial.size < self.plan.minimum
+        is_short = cut.end_grain is not grains.SECTION or trial.size < self.plan.minimum
         if not self._is_exact and cut.oversize is None and is_short:
             trial = self._longer(trial, budget)
         return self._finished(trial)
@@ -92,7 +92,7 @@ class Fitter:
         gauge, cut = self.gauge, trial.cut
         ratio, length = gauge.ratio, cut.end - cut.start
         longer = self._cut(budget * ratio)
-        is_coarser = longer.end_grain is Grain.SECTION or longer.end_grain.value < cut.end_grain.value
+        is_coarser = longer.end_grain is grains.SECTION or longer.end_grain.fineness < cut.end_grain.fineness
         if longer.end - cut.start > (length if is_coarser else 3 * length // 2):
             second = self._measure(longer, budget * ratio)
             if second.size <= self.plan.limit:

@@ -23,7 +23,7 @@ def table_groups(document: Document, plan: Plan, low: int, high: int) -> list[li
         group = groups[-1]
         if group and block.is_outline_heading() and options.require_same_section:
             groups.append([])
-        elif block.is_table() and low <= block.start and block.end <= high:
+        elif block.kind.is_table and low <= block.start and block.end <= high:
             if (
                 0 < len(group) < options.max_grouped_tables
                 and block.end - group[0].start <= largest

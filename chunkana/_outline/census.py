@@ -1,6 +1,7 @@
 """The counts that choose a document's strategy and its adaptive limit."""
 
-from chunkana._scan.blocks import Block, Document, Kind
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Document
 from chunkana._scan.prose import SENTENCE_END
 
 
@@ -23,25 +24,25 @@ class Census:
         self.chars = end - document.start
         for index in range(first, len(blocks)):
             block = blocks[index]
-            if block.kind is not Kind.PARAGRAPH:
+            if block.kind is not kinds.PARAGRAPH:
                 self._add_block(block)
-            outer_list = block.outer_list()
+            outer_list = None if block.container is None else block.container.outer_list
             if outer_list is not None:
                 is_first = outer_list.start == block.start
-                self.lists += int(is_first)
+                self.lists += is_first
                 self.list_chars += block.end - (block.start if is_first else blocks[index - 1].end)
-            if counts_sentences and not block.is_atomic():  # this reads all the prose, so it is done on request
+            if counts_sentences and not block.kind.is_atomic:  # this reads all the prose, so it is done on request
                 self.sentences += len(SENTENCE_END.findall(document.view, block.start, block.end + 1))
 
     def _add_block(self, block: Block) -> None:
         size = block.end - block.start
-        if block.is_code():
-            self.fences += int(block.kind is Kind.FENCE)
+        if block.kind.is_code:
+            self.fences += block.kind is kinds.FENCE
             self.code_chars += size
-        elif block.is_table():
+        elif block.kind.is_table:
             self.tables += 1
             self.table_chars += size
-        elif block.kind is Kind.MATH:
+        elif block.kind is kinds.MATH:
             self.math_chars += size
         elif block.is_outline_heading():
             self.headings += 1

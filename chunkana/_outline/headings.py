@@ -55,7 +55,7 @@ class Outline:
         """Take in the document's blocks from index `first` on."""
         blocks = self.document.blocks
         for index in range(first, len(blocks)):
-            if blocks[index].is_outline_heading():
+            if blocks[index].level and blocks[index].is_outline_heading():
                 self._add_heading(blocks[index], blocks[index - 1].end if index else self.document.start)
 
     def _add_heading(self, block: Block, before: int) -> None:
@@ -116,12 +116,6 @@ class Outline:
             heading.end -= distance
             heading.before -= distance
             heading.body -= distance
-
-
-def build_outline(document: Document, strips_block_ids: bool) -> Outline:
-    outline = Outline(document, strips_block_ids)
-    outline.add(0)
-    return outline
 
 
 def _common(first: Heading, second: Heading) -> Heading:

@@ -13,7 +13,7 @@ def block_ids_in(document: Document, start: int, end: int) -> list[tuple[int, in
     view = document.view
     ranges: list[tuple[int, int]] = []
     for block in document.blocks_in(start, end):
-        if not block.is_code():
+        if not block.kind.is_code:
             for found in BLOCK_ID.finditer(view, max(start, block.start), min(block.end, end + 80)):
                 if found.end() <= end and (ranges or view[start : found.start()].strip()):
                     ranges.append(found.span())

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
 from typing import Final
 
+from chunkana._scan import kinds
+from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._scan.links import defined_label
 from chunkana._scan.spans import Span
 from chunkana._scan.text import unify_line_ends
@@ -13,47 +14,21 @@ from chunkana.limits import MAX_LINK_LABELS
 NO_LABELS: Final[set[str]] = set()
 
 
-class Kind(Enum):
-    PARAGRAPH = auto()
-    HEADING = auto()
-    FENCE = auto()
-    INDENTED_CODE = auto()
-    TABLE = auto()
-    HTML_TABLE = auto()
-    MATH = auto()
-    HTML = auto()  # tags and text up to the next blank line
-    RAW_HTML = auto()  # `<pre>`, `<script>` and the like, up to the closing tag
-    COMMENT = auto()
-    DEFINITION = auto()  # of a link's address
-    RULE = auto()
-    OPENER = auto()  # a line that only opens a container, such as `::: tip` or a bare bullet
-    CLOSER = auto()  # a line that only ends what stands above it: `:::`, or a bare `>`
-
-
-class Nest(Enum):
-    """The kinds of container."""
-
-    LIST = auto()
-    ITEM = auto()
-    QUOTE = auto()
-    ADMONITION = auto()  # between `:::` lines
-    BODY = auto()  # prose that is indented under `!!! note`, a footnote or a definition
-    TAG_BODY = auto()  # prose that is indented under a tag, as in MDX
-
-
 class Container:
     """A range of whole blocks. `indent` is the indentation that a line needs to go on in it."""
 
-    def __init__(self, kind: Nest, start: int, parent: Container | None, indent: int) -> None:
+    def __init__(self, kind: ContainerKind, start: int, parent: Container | None, indent: int) -> None:
         self.kind = kind
         self.start = start
         self.end = start
         self.parent = parent
         self.indent = indent
         self.has_closer = False  # of an admonition
-        self.outer_list: Container | None = None if parent is None else parent.outer_list
-        # Only a heading outside all lists, quotes and bodies belongs to the outline.
-        self.hides_headings: bool = kind is not Nest.ADMONITION or (parent is not None and parent.hides_headings)
+        self.outer_list: Container | None = None  # the outermost list around it
+        self.hides_headings = kind is not kinds.ADMONITION  # one in a list, quote or body is not of the outline
+        if parent is not None:
+            self.outer_list = parent if parent.outer_list is None and parent.kind is kinds.LIST else parent.outer_list
+            self.hides_headings = self.hides_headings or parent.hides_headings
 
 
 class Block:
@@ -73,17 +48,8 @@ class Block:
         self.continues = False  # it is a further piece of the block before, which was too long to hold at once
         self.spans: list[Span] | None = None  # its inline markup, once that has been read
 
-    def is_atomic(self) -> bool:
-        return self.kind is Kind.FENCE or self.kind is Kind.MATH or self.is_table()
-
-    def is_table(self) -> bool:
-        return self.kind is Kind.TABLE or self.kind is Kind.HTML_TABLE
-
-    def is_code(self) -> bool:
-        return self.kind is Kind.FENCE or self.kind is Kind.INDENTED_CODE
-
     def is_outline_heading(self) -> bool:
-        return self.kind is Kind.HEADING and (self.container is None or not self.container.hides_headings)
+        return self.kind is kinds.HEADING and (self.container is None or not self.container.hides_headings)
 
     def outer_list(self) -> Container | None:
         return None if self.container is None else self.container.outer_list
@@ -102,20 +68,23 @@ class Document:
         self.offset = 0
         self.blocks: list[Block] = []
         self.labels = NO_LABELS  # those that a definition gives an address, as `[text][label]` needs
+        self._near = 0  # the block that is likely to be asked for next
 
     def first_line(self) -> int:
         return 1 + self.view.count("\n", 0, self.start) if self.start else 1
 
     def learn_labels(self, blocks: list[Block]) -> None:
         for block in blocks:
-            if block.kind is Kind.DEFINITION and len(self.labels) < MAX_LINK_LABELS:
+            if block.kind is kinds.DEFINITION and len(self.labels) < MAX_LINK_LABELS:
                 self.labels = self.labels or set()
                 self.labels.add(defined_label(self.view, block.text_start))
 
     def index_at(self, position: int) -> int:
         """The index of the first block that ends after `position`."""
-        blocks = self.blocks
+        blocks, near = self.blocks, self._near
         low, high = 0, len(blocks)
+        if near < high and position < blocks[near].end and (not near or blocks[near - 1].end <= position):
+            return near
         while low < high:
             middle = (low + high) >> 1
             if blocks[middle].end <= position:
@@ -128,8 +97,10 @@ class Document:
         """The blocks that overlap `start:end`."""
         blocks = self.blocks
         first = last = self.index_at(start)
-        while last < len(blocks) and blocks[last].start < end:
+        count = len(blocks)
+        while last < count and blocks[last].start < end:
             last += 1
+        self._near = last
         return blocks[first:last]
 
     def append(self, text: str) -> None:

@@ -32,7 +32,6 @@ _ATTRIBUTE: Final = rf"\s++[A-Za-z_:@#][\w.:-]*+ (?:\s*+=\s*+(?:{_VALUE}))?"
 TAG: Final = re.compile(rf"</?(?P<name>[A-Za-z][A-Za-z0-9-]*+) (?:{_ATTRIBUTE}){{0,100}} \s*+/?>", re.VERBOSE)
 TABLE_OPENER: Final = re.compile(r"<table[\s>]", re.IGNORECASE)
 
-_NAME: Final = re.compile(r"</?([A-Za-z][A-Za-z0-9-]*+)(?=\s|/?>|\Z)")
 _RAW_TAGS: Final = _names("pre script style textarea")
 _RAW_TAG_END: Final = re.compile("</(?:pre|script|style|textarea)>", re.IGNORECASE)
 COMMENT_END: Final = re.compile("-->")
@@ -44,15 +43,20 @@ _LONGEST_WRAPPER: Final = 2000
 
 def name_at(view: str, start: int, end: int) -> str:
     """The name, in lower case, of the tag that seems to start here, or an empty string."""
-    found = _NAME.match(view, start, end)
-    return "" if found is None else str(found[1]).lower()
+    first = last = start + 2 if start + 1 < end and view[start + 1] == "/" else start + 1
+    while last < end and ord(view[last]) < 128 and (view[last].isalnum() or view[last] == "-"):
+        last += 1
+    if last == first or not view[first].isalpha():
+        return ""
+    is_whole = last == end or view[last] == ">" or view[last].isspace() or view.startswith("/>", last)
+    return view[first:last].lower() if is_whole else ""
 
 
 def raw_closer(view: str, start: int, name: str) -> re.Pattern[str] | None:
     """What ends the block that opens here, if that is not the next blank line."""
     if name:
         return _RAW_TAG_END if name in _RAW_TAGS and view[start + 1] != "/" else None
-    if view.startswith("<!--", start):
+    if view[start : start + 4] == "<!--":
         return COMMENT_END
     if view.startswith("<?", start):
         return _INSTRUCTION_END
@@ -63,6 +67,8 @@ def raw_closer(view: str, start: int, name: str) -> re.Pattern[str] | None:
 
 def table_start(view: str, start: int, end: int) -> int:
     """Where a table opens on a line that starts with a tag, or -1."""
+    if view.find("<t", start, end) < 0 and view.find("<T", start, end) < 0:
+        return -1
     found = TABLE_OPENER.search(view, start, min(end + 1, start + _LONGEST_WRAPPER))
     if found is None or view.find("`", start, found.start()) >= 0 or view.find("<!--", start, found.start()) >= 0:
         return -1

@@ -7,8 +7,8 @@ import re
 from html.entities import html5
 from typing import Final
 
-from chunkana._scan import html, links
-from chunkana._scan.blocks import NO_LABELS, Block, Document, Kind
+from chunkana._scan import html, kinds, links
+from chunkana._scan.blocks import NO_LABELS, Block, Document
 from chunkana._scan.comments import closes_comment, opens_comment
 from chunkana._scan.spans import Markup, Span
 from chunkana._scan.text import ends_line, follows_word, line_end, run_end
@@ -47,12 +47,12 @@ def spans_of(document: Document, block: Block) -> list[Span]:
     """A block's markup, which is read only once. Code and math have none."""
     view, labels = document.view, document.labels
     if block.spans is None:
-        if block.is_code() or block.kind is Kind.MATH:
+        if block.kind.is_code or block.kind is kinds.MATH:
             block.spans = []
-        elif block.kind is Kind.DEFINITION:
+        elif block.kind is kinds.DEFINITION:
             block.spans = [Span(Markup.UNSEEN, block.text_start, block.end, block.end, block.end)]
             links.find_payload(view, block.spans[0], block.text_start)
-        elif block.kind is Kind.TABLE:
+        elif block.kind is kinds.TABLE:
             block.spans = read_rows(view, block.text_start, block.end, labels)
         else:
             block.spans = read_spans(view, block.text_start, block.end, labels)

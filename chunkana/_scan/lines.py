@@ -2,12 +2,19 @@
 
 from typing import Final
 
-from chunkana._scan.blocks import Container, Nest
-from chunkana._scan.text import line_end, run_end
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Container
+from chunkana._scan.text import run_end
 
 CODE_INDENT: Final = 4
 _TAB_STOP: Final = 4
+_NEWLINE: Final = ord("\n")
+_SPACE: Final = ord(" ")
 _LONGEST_NUMBER: Final = 9
+# Most lines start with a character that can open nothing, and need no further look.
+_CONTAINER_MARKS: Final = ">-*+0123456789"
+_MAY_OPEN_CONTAINER: Final = bytes(chr(code) in _CONTAINER_MARKS for code in range(128))
+_MAY_OPEN: Final = bytes(chr(code) in _CONTAINER_MARKS + "`~|:$\\<#[=_%" for code in range(128))
 
 
 class Line:
@@ -16,26 +23,38 @@ class Line:
     def __init__(self, view: str, start: int, number: int) -> None:
         """The first `advance` reads the line with that start and number."""
         self.view = view
+        self.size = len(view)
         self.start = start
         self.end = start - 1  # its newline
         self.number = number - 1
         self.text_end = start
         self.position = start
         self.column = 0  # of `position`
-        self.margin = 0  # the column at which the innermost container's content starts
+        self.indent = 0  # from where the innermost container's content starts
+        self.is_blank = True  # from `position` on
+        self.is_plain = False  # the character at `position` can open nothing
 
     def advance(self) -> bool:
         view, start = self.view, self.end + 1
-        if start >= len(view):
+        if start >= self.size:
             return False
-        end = start if view[start] == "\n" else line_end(view, start)
-        self.start, self.end = start, end
         self.number += 1
-        while end > start and view[end - 1].isspace():
+        self.start = self.position = start
+        self.column = self.indent = 0
+        code = ord(view[start])
+        if code == _NEWLINE:
+            self.end = self.text_end = start
+            self.is_blank, self.is_plain = True, False
+            return True
+        end = view.find("\n", start)
+        self.end = end = end if end >= 0 else self.size
+        while end > start and not _SPACE < ord(view[end - 1]) < 128 and view[end - 1].isspace():
             end -= 1
         self.text_end = end
-        self.margin = 0
-        self._move(start, 0)
+        if code > _SPACE and end > start:
+            self.is_blank, self.is_plain = False, code >= 128 or not _MAY_OPEN[code]
+        else:
+            self._move(start, 0)
         return True
 
     def put_back(self) -> None:
@@ -43,53 +62,58 @@ class Line:
         self.end = self.start - 1
         self.number -= 1
 
-    def is_blank(self) -> bool:
-        return self.position >= self.text_end
-
-    def indent(self) -> int:
-        return self.column - self.margin
+    def skip_to(self, mark: str) -> None:
+        """Let the next `advance` read the next line that has `mark`, or else the last line."""
+        view, found = self.view, self.view.find(mark, self.end)
+        end = found - 1 if found > 0 and view[found - 1] == "\n" else view.rfind("\n", self.end, found)
+        if end > self.end:
+            self.number += view.count("\n", self.end, end)
+            self.end = end
 
     def enter(self, containers: list[Container]) -> int:
         """Pass the marks of the containers that this line goes on in, and return how many those are."""
-        for count in range(len(containers)):
-            container = containers[count]
-            if container.kind is Nest.QUOTE:
-                if self.is_blank() or self.indent() >= CODE_INDENT or self.view[self.position] != ">":
-                    return count
+        count = 0
+        for container in containers:
+            if container.kind is kinds.QUOTE:
+                if self.is_blank or self.indent >= CODE_INDENT or self.view[self.position] != ">":
+                    break
                 self.pass_quote_mark()
-            elif self.indent() >= container.indent:
-                self.margin += container.indent
-            elif not self.is_blank():
-                return count
-        return len(containers)
+            elif self.indent >= container.indent:
+                self.indent -= container.indent
+            elif not self.is_blank:
+                break
+            count += 1
+        return count
+
+    def may_open_container(self) -> bool:
+        return self.indent >= CODE_INDENT or (
+            not self.is_plain and _MAY_OPEN_CONTAINER[ord(self.view[self.position])] != 0
+        )
 
     def pass_quote_mark(self) -> None:
-        after = self.column + 1
-        self._move(self.position + 1, after)
-        self.margin = after + 1 if self.column > after else after
+        self._move(self.position + 1, self.column + 1)
+        if self.indent:
+            self.indent -= 1
 
     def pass_item_mark(self, mark_end: int) -> int:
         """Return the indentation of the item's content."""
-        outer, after = self.margin, self.column + mark_end - self.position
-        self._move(mark_end, after)
-        starts_with_code = self.column - after > CODE_INDENT
-        self.margin = after + 1 if self.is_blank() or starts_with_code else self.column
-        return self.margin - outer
+        width = self.indent + mark_end - self.position
+        self._move(mark_end, self.column + mark_end - self.position)
+        starts_with_code = self.indent > CODE_INDENT
+        gap = 1 if self.is_blank or starts_with_code else self.indent
+        self.indent -= gap
+        return width + gap
 
     def item_mark_end(self) -> int:
         """The end of the bullet or number that stands here, or 0."""
         view, end = self.view, self.position
         if view[end] == "-" or view[end] == "*" or view[end] == "+":
-            if self.is_rule():
-                return 0
-        else:
-            while end < self.text_end and ord("0") <= ord(view[end]) <= ord("9"):
-                end += 1
-            if not 0 < end - self.position <= _LONGEST_NUMBER or end == self.text_end:
-                return 0
-            if view[end] != "." and view[end] != ")":
-                return 0
-        return end + 1 if self._is_gap(end + 1) else 0
+            return end + 1 if self._is_gap(end + 1) and not self.is_rule() else 0
+        while end < self.text_end and ord("0") <= ord(view[end]) <= ord("9"):
+            end += 1
+        if not 0 < end - self.position <= _LONGEST_NUMBER or end == self.text_end:
+            return 0
+        return end + 1 if (view[end] == "." or view[end] == ")") and self._is_gap(end + 1) else 0
 
     def heading_level(self) -> int:
         if self.view[self.position] != "#":
@@ -108,9 +132,9 @@ class Line:
 
     def is_rule(self) -> bool:
         view, start = self.view, self.position
-        if view[start] != "-" and view[start] != "*" and view[start] != "_":
-            return False
         mark, count = ord(view[start]), 0
+        if ord(view[self.text_end - 1]) != mark or view[start] not in "-*_":
+            return False
         for position in range(start, self.text_end):
             if ord(view[position]) == mark:
                 count += 1
@@ -127,14 +151,18 @@ class Line:
     def _is_gap(self, position: int) -> bool:
         return position >= self.text_end or self.view[position] == " " or self.view[position] == "\t"
 
-    def _move(self, position: int, column: int) -> None:
-        view, end = self.view, self.text_end
+    def _move(self, position: int, margin: int) -> None:
+        """Go to the first non-blank character from `position` on, which is in column `margin`."""
+        view, end, column, code = self.view, self.text_end, margin, 0
         while position < end:
-            if view[position] == " ":
+            code = ord(view[position])
+            if code == _SPACE:
                 column += 1
-            elif view[position] == "\t":
+            elif code == ord("\t"):
                 column += _TAB_STOP - column % _TAB_STOP
             else:
                 break
             position += 1
-        self.position, self.column = position, column
+        self.position, self.column, self.indent = position, column, column - margin
+        self.is_blank = position >= end
+        self.is_plain = position < end and (code >= 128 or not _MAY_OPEN[code])

@@ -1,6 +1,8 @@
 """Where the scanner puts what it finds: the open containers, and the block that more lines may join."""
 
-from chunkana._scan.blocks import Block, Container, Document, Kind, Nest
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._scan.lines import Line
 from chunkana._scan.pieces import divide
 from chunkana.limits import MAX_NESTING, REACH
@@ -27,7 +29,7 @@ class Nesting:
         if not self.kept:
             return None
         container = self.containers[self.kept - 1]
-        return container.parent if container.kind is Nest.LIST else container
+        return container.parent if container.kind is kinds.LIST else container
 
     def add_block(self, kind: Kind, line: Line) -> Block:
         container = self._leave_list()
@@ -35,18 +37,15 @@ class Nesting:
         self.document.blocks.append(block)
         return block
 
-    def add_container(self, kind: Nest, start: int, indent: int) -> None:
+    def add_container(self, kind: ContainerKind, start: int, indent: int) -> None:
         self._push(Container(kind, start, self._leave_list(), indent))
 
     def add_item(self, start: int, indent: int) -> None:
         """Neighbouring items are one list, whatever their marks."""
         self.close(self.kept)
-        if not self.kept or self.containers[-1].kind is not Nest.LIST:
-            self.add_container(Nest.LIST, start, 0)
-            opened = self.containers[-1]
-            if opened.outer_list is None:
-                opened.outer_list = opened
-        self._push(Container(Nest.ITEM, start, self.containers[-1], indent))
+        if not self.kept or self.containers[-1].kind is not kinds.LIST:
+            self.add_container(kinds.LIST, start, 0)
+        self._push(Container(kinds.ITEM, start, self.containers[-1], indent))
 
     def close(self, depth: int) -> None:
         """End the open block, and all containers but the outermost `depth`."""
@@ -71,10 +70,12 @@ class Nesting:
 
     def _leave_list(self) -> Container | None:
         """Close what the line doesn't go on in. Only an item goes on in a list."""
-        self.close(self.kept)
-        if self.kept and self.containers[-1].kind is Nest.LIST:
-            self.close(self.kept - 1)
-        return self.containers[-1] if self.kept else None
+        containers, depth = self.containers, self.kept
+        if depth and containers[depth - 1].kind is kinds.LIST:
+            depth -= 1
+        if self.open_block is not None or depth < len(containers):
+            self.close(depth)
+        return containers[-1] if depth else None
 
     def _push(self, container: Container) -> None:
         self.containers.append(container)

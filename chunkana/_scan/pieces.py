@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from chunkana._scan.blocks import Block, Document, Kind
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Document
 from chunkana._scan.inline import read_spans
 from chunkana._scan.spans import span_across
 from chunkana._scan.text import line_end, skip_space, trim
@@ -29,7 +30,7 @@ def divide(document: Document, block: Block) -> None:
 def _piece_end(view: str, block: Block) -> int:
     start = skip_space(view, block.text_start)
     end = start + _PIECE
-    if block.kind is Kind.INDENTED_CODE or end >= block.end:
+    if block.kind is kinds.INDENTED_CODE or end >= block.end:
         return end
     line_start = max(start, view.rfind("\n", start, end))
     if view.find("data:", line_start, end + _LONGEST_LABEL) >= 0:  # a payload can be of any length

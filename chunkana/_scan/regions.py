@@ -4,7 +4,8 @@ import re
 from enum import Enum
 from typing import Final
 
-from chunkana._scan.blocks import Block, Document, Kind
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Document
 from chunkana._scan.inline import spans_of
 from chunkana._scan.spans import Markup, Span, span_across
 from chunkana._scan.text import trim
@@ -64,26 +65,26 @@ class _Finder:
 
     def add_block(self, block: Block) -> None:
         view, kind, start, end = self.view, block.kind, block.text_start, block.end
-        if block.is_code() or kind is Kind.MATH or start >= end:
+        if block.kind.is_code or kind is kinds.MATH or start >= end:
             self._add(block.start, end, Reading.LITERAL)
-        elif kind is Kind.DEFINITION:
+        elif kind is kinds.DEFINITION:
             self._add(start, end, Reading.UNSEEN)
-        elif kind is Kind.TABLE:
+        elif kind is kinds.TABLE:
             header_end = view.find("\n", start)
             self._add_text(block, start, header_end, Reading.TABLE)
             self._add(header_end, min(end, block.head_end), Reading.UNSEEN)
             self._add_text(block, block.head_end, end, Reading.TABLE)
-        elif kind is Kind.HEADING:
+        elif kind is kinds.HEADING:
             attributes = attributes_start(view, start, block.head_end)
             self._add_text(block, start, attributes, Reading.PROSE)
             self._add(attributes, block.head_end, Reading.UNSEEN)
             self._add(block.head_end, end, Reading.LITERAL)
         else:
-            self._add_text(block, start, end, Reading.HTML_TABLE if kind is Kind.HTML_TABLE else Reading.PROSE)
+            self._add_text(block, start, end, Reading.HTML_TABLE if kind is kinds.HTML_TABLE else Reading.PROSE)
 
     def _add_text(self, block: Block, start: int, end: int, reading: Reading) -> None:
         is_cut = start < self.start < end or start < self.end < end
-        if is_cut and not (block.kind is Kind.TABLE and self._is_between_lines()):
+        if is_cut and not (block.kind is kinds.TABLE and self._is_between_lines()):
             self._add_around(spans_of(self.document, block), start, end, reading)
         else:
             self._add(start, end, reading)

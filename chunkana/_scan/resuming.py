@@ -2,7 +2,8 @@
 
 from sys import maxsize
 
-from chunkana._scan.blocks import Block, Document, Kind
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Document
 from chunkana._scan.nesting import Nesting
 from chunkana._scan.scanner import Scanner
 
@@ -73,6 +74,6 @@ class StreamScanner:
             return False
         if above.container is not block.container:
             return True
-        if above.kind is Kind.INDENTED_CODE:
+        if above.kind is kinds.INDENTED_CODE:
             return False
-        return above.kind not in (Kind.PARAGRAPH, Kind.HTML) or view.count("\n", above.end, block.start) > 1
+        return above.kind not in (kinds.PARAGRAPH, kinds.HTML) or view.count("\n", above.end, block.start) > 1

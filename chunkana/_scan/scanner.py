@@ -6,11 +6,12 @@ line. If that opens its kind of block, the method takes all the block's lines an
 
 from typing import Final
 
-from chunkana._scan import html, tables
-from chunkana._scan.blocks import Block, Container, Document, Kind, Nest
+from chunkana._scan import html, kinds, tables
+from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.closers import Closers
 from chunkana._scan.front_matter import body_start
 from chunkana._scan.inline import unclosed_comment
+from chunkana._scan.kinds import ContainerKind
 from chunkana._scan.lines import CODE_INDENT, Line
 from chunkana._scan.links import definition_end
 from chunkana._scan.nesting import Nesting
@@ -56,23 +57,26 @@ class Scanner:
         if nesting.open_block is not None and line.advance():  # a stream goes on in a piece of a long block
             self._extend(nesting.open_block)
         while line.advance():
-            nesting.kept = line.enter(nesting.containers)
-            if line.is_blank():
-                self._read_blank_line()
-            elif not (nesting.is_open(Kind.HTML) and nesting.keeps_all() and self._read_html_line()):
+            block = nesting.open_block
+            if line.is_plain and not line.column and block is not None and block.kind is kinds.PARAGRAPH:
+                self._extend(block)  # a paragraph goes on even without its containers' marks
+                continue
+            if nesting.containers:
+                nesting.kept = line.enter(nesting.containers)
+            if line.is_blank:
+                self._read_blank_line(block)
+            elif block is None or block.kind is not kinds.HTML or not (nesting.keeps_all() and self._read_html_line()):
                 self._read_line()
         nesting.close(0)
 
-    def _read_blank_line(self) -> None:
+    def _read_blank_line(self, block: Block | None) -> None:
         line, nesting = self.line, self.nesting
-        in_code = nesting.is_open(Kind.INDENTED_CODE) and nesting.keeps_all()
-        if line.text_end == line.start:
-            if not in_code:
-                nesting.close(nesting.kept)
-        elif in_code and nesting.open_block is not None:
-            nesting.open_block.end = line.text_end
-        else:
-            nesting.add_block(Kind.CLOSER, line)
+        if block is not None and block.kind is kinds.INDENTED_CODE and nesting.keeps_all():
+            block.end = line.text_end if line.text_end > line.start else block.end
+        elif line.text_end > line.start:
+            nesting.add_block(kinds.CLOSER, line)
+        elif block is not None or nesting.containers:
+            nesting.close(nesting.kept)
 
     def _read_html_line(self) -> bool:
         """HTML runs to the next blank line. Only what must not be cut, or not be seen, interrupts it."""
@@ -85,15 +89,12 @@ class Scanner:
         return True
 
     def _read_line(self) -> None:
-        line, nesting = self.line, self.nesting
-        if self.view[line.position].isalpha() and line.indent() < CODE_INDENT:
-            self._add_text()
-            return
-        while not line.is_blank() and nesting.has_room() and self._open_container():
-            pass
-        if line.is_blank():
-            nesting.add_block(Kind.OPENER, line)
-        elif not (self._open_at_any_indent() or (line.indent() < CODE_INDENT and self._open_unindented())):
+        line = self.line
+        while line.may_open_container() and self.nesting.has_room() and self._open_container():
+            if line.is_blank:
+                self.nesting.add_block(kinds.OPENER, line)
+                return
+        if line.is_plain or not (self._open_at_any_indent() or (line.indent < CODE_INDENT and self._open_unindented())):
             self._add_text()
 
     def _open_at_any_indent(self) -> bool:
@@ -113,10 +114,12 @@ class Scanner:
             return self._open_heading()
         if view[at] == "[":
             return self._open_definition()
+        if view[at] == "%":
+            return self._open_comment()
         if (view[at] == "=" or view[at] == "-") and self._underline():
             return True
         if self.line.is_rule():
-            self.nesting.add_block(Kind.RULE, self.line)
+            self.nesting.add_block(kinds.RULE, self.line)
             return True
         return False
 
@@ -124,53 +127,53 @@ class Scanner:
 
     def _open_container(self) -> bool:
         line, nesting = self.line, self.nesting
-        if line.indent() >= CODE_INDENT:
+        if line.indent >= CODE_INDENT:
             body = self._body_kind()
             if body is not None:
                 nesting.add_container(body, line.start, CODE_INDENT)
-                line.margin += CODE_INDENT
+                line.indent -= CODE_INDENT
             return body is not None
         if self.view[line.position] == ">":
-            nesting.add_container(Nest.QUOTE, line.start, 0)
+            nesting.add_container(kinds.QUOTE, line.start, 0)
             line.pass_quote_mark()
             return True
         mark_end = line.item_mark_end()
         if not mark_end:
             return False
-        if nesting.is_open(Kind.PARAGRAPH) and nesting.keeps_all():
+        if nesting.keeps_all() and nesting.is_open(kinds.PARAGRAPH):
             number = self.view[line.position : mark_end - 1]
             if mark_end == line.text_end or (number and int(number) != 1):  # as in "1986. What a year"
                 return False
         nesting.add_item(line.start, line.pass_item_mark(mark_end))
         return True
 
-    def _body_kind(self) -> Nest | None:
+    def _body_kind(self) -> ContainerKind | None:
         """What an indented line opens, if what stands above it makes it prose rather than code."""
         view, nesting, container = self.view, self.nesting, self.nesting.innermost()
         is_fresh = nesting.open_block is None
-        if is_fresh and container is not None and container.kind is Nest.TAG_BODY:
-            return Nest.TAG_BODY
+        if is_fresh and container is not None and container.kind is kinds.TAG_BODY:
+            return kinds.TAG_BODY
         if not self.blocks or (above := self.blocks[-1]).container is not container or above.continues:
             return None
-        if above.kind is Kind.PARAGRAPH:
+        if above.kind is kinds.PARAGRAPH:
             opening = view[above.text_start : above.text_start + 4]
             if opening.startswith(_ADMONITION_MARKS) or (is_fresh and opening.startswith(_NOTE_MARKS)):
-                return Nest.BODY
-        if is_fresh and above.kind is Kind.HTML and html.ends_with_opening_tag(view, above.start, above.end):
-            return Nest.TAG_BODY
+                return kinds.BODY
+        if is_fresh and above.kind is kinds.HTML and html.ends_with_opening_tag(view, above.start, above.end):
+            return kinds.TAG_BODY
         return None
 
     def _open_admonition(self) -> bool:
         line, nesting = self.line, self.nesting
-        if self.view[line.position] != ":" or line.run_length() < 3 or nesting.is_open(Kind.INDENTED_CODE):
+        if self.view[line.position] != ":" or line.run_length() < 3 or nesting.is_open(kinds.INDENTED_CODE):
             return False
         if not line.is_one_run():
             if nesting.kept < MAX_NESTING // 4:  # stray openers must leave room for lists
-                nesting.add_container(Nest.ADMONITION, line.start, 0)
-            nesting.add_block(Kind.OPENER, line)
+                nesting.add_container(kinds.ADMONITION, line.start, 0)
+            nesting.add_block(kinds.OPENER, line)
             return True
-        container: Container | None = nesting.add_block(Kind.CLOSER, line).container
-        while container is not None and container.kind is not Nest.ADMONITION:
+        container: Container | None = nesting.add_block(kinds.CLOSER, line).container
+        while container is not None and container.kind is not kinds.ADMONITION:
             container = container.parent
         if container is not None:
             container.has_closer = True
@@ -180,49 +183,44 @@ class Scanner:
     # Text
 
     def _add_text(self) -> None:
-        """A paragraph goes on even without its containers' marks."""
         line, nesting = self.line, self.nesting
-        block, is_indented = nesting.open_block, line.indent() >= CODE_INDENT
-        goes_on = nesting.is_open(Kind.PARAGRAPH) or (
-            is_indented and nesting.is_open(Kind.INDENTED_CODE) and nesting.keeps_all()
-        )
-        if self.view[line.position] == "%" and not is_indented and self._open_comment():
-            return
-        if block is None or not goes_on:
-            block = nesting.add_block(Kind.INDENTED_CODE if is_indented else Kind.PARAGRAPH, line)
+        block, kind = nesting.open_block, kinds.INDENTED_CODE if line.indent >= CODE_INDENT else kinds.PARAGRAPH
+        if block is None or not (block.kind is kinds.PARAGRAPH or (block.kind is kind and nesting.keeps_all())):
+            block = nesting.add_block(kind, line)
             nesting.open_block = block
         self._extend(block)
 
     def _extend(self, block: Block) -> None:
         line = self.line
         block.end = line.text_end
-        self._last_line_start, self._last_text_start = line.start, line.position
-        if block.kind is not Kind.INDENTED_CODE and self._has_percent():
+        self._last_line_start = line.start
+        self._last_text_start = line.position
+        if self._next_percent < line.end and block.kind is not kinds.INDENTED_CODE and self._has_percent():
             self._take_comments(block, line.position)
 
     def _open_heading(self) -> bool:
         level = self.line.heading_level()
         if level:
-            heading = self.nesting.add_block(Kind.HEADING, self.line)
+            heading = self.nesting.add_block(kinds.HEADING, self.line)
             heading.level, heading.head_end = level, heading.end
         return level > 0
 
     def _underline(self) -> bool:
         line, nesting, block = self.line, self.nesting, self.nesting.open_block
-        if block is None or block.kind is not Kind.PARAGRAPH or not nesting.keeps_all() or not line.is_one_run():
+        if block is None or block.kind is not kinds.PARAGRAPH or not nesting.keeps_all() or not line.is_one_run():
             return False
         if block.continues or line.text_end - block.start > REACH:
             return False
-        block.kind, block.level = Kind.HEADING, 1 if self.view[line.position] == "=" else 2
+        block.kind, block.level = kinds.HEADING, 1 if self.view[line.position] == "=" else 2
         block.head_end, block.end = block.end, line.text_end
         nesting.open_block = None
         return True
 
     def _open_definition(self) -> bool:
         line = self.line
-        end = 0 if self.nesting.is_open(Kind.PARAGRAPH) else definition_end(self.view, line.position, line.end)
+        end = 0 if self.nesting.is_open(kinds.PARAGRAPH) else definition_end(self.view, line.position, line.end)
         if end:
-            self._take_through(self.nesting.add_block(Kind.DEFINITION, line), end)
+            self._take_through(self.nesting.add_block(kinds.DEFINITION, line), end)
         return end > 0
 
     # Comments and HTML
@@ -239,7 +237,7 @@ class Scanner:
             return False
         end = self._closers().comment_end(line.position, LONG_REACH)
         if end:
-            block = self.nesting.add_block(Kind.COMMENT, line)
+            block = self.nesting.add_block(kinds.COMMENT, line)
             self._take_through(block, end)
             self._take_comments(block, end)
         return end > 0
@@ -259,20 +257,20 @@ class Scanner:
         closer = html.raw_closer(view, line.position, name)
         if closer is None and name and self._open_html_table():
             return True
-        if line.indent() >= CODE_INDENT and not nesting.is_open(Kind.HTML):
+        if line.indent >= CODE_INDENT and not nesting.is_open(kinds.HTML):
             return False
         if closer is not None and (end := self._closers().raw_html_end(line.position, closer)):
-            block = nesting.add_block(Kind.COMMENT if closer is html.COMMENT_END else Kind.RAW_HTML, line)
+            block = nesting.add_block(kinds.COMMENT if closer is html.COMMENT_END else kinds.RAW_HTML, line)
             while line.end < end and self._next_line_inside(0):
                 block.end = block.end if line.text_end == line.start else line.text_end
             return True
-        if not name or (nesting.is_open(Kind.HTML) and nesting.keeps_all()):
+        if not name or (nesting.is_open(kinds.HTML) and nesting.keeps_all()):
             return False
         if name not in html.BLOCK_TAGS and (
-            nesting.is_open(Kind.PARAGRAPH) or html.TAG.fullmatch(view, line.position, line.text_end) is None
+            nesting.is_open(kinds.PARAGRAPH) or html.TAG.fullmatch(view, line.position, line.text_end) is None
         ):
             return False
-        block = nesting.add_block(Kind.HTML, line)
+        block = nesting.add_block(kinds.HTML, line)
         nesting.open_block = block
         self._extend(block)
         return True
@@ -282,12 +280,12 @@ class Scanner:
         start = html.table_start(view, line.position, line.end)
         if start < 0 or self._is_in_indented_code() or not (end := self._closers().html_table_end(start)):
             return False
-        table = self.nesting.add_block(Kind.HTML_TABLE, line)
+        table = self.nesting.add_block(kinds.HTML_TABLE, line)
         self._take_through(table, end)
         table.head_end = tables.html_head_end(view, table.start, end)
         if end < line.text_end:
             table.end = trim(view, end)
-            rest = self.nesting.add_block(Kind.HTML, line)
+            rest = self.nesting.add_block(kinds.HTML, line)
             rest.start = rest.text_start = skip_space(view, end)
             self.nesting.open_block = rest
             self._last_line_start = self._last_text_start = line.text_end
@@ -295,7 +293,7 @@ class Scanner:
 
     def _is_in_indented_code(self) -> bool:
         nesting = self.nesting
-        return self.line.indent() >= CODE_INDENT and not (nesting.is_open(Kind.HTML) or nesting.is_open(Kind.PARAGRAPH))
+        return self.line.indent >= CODE_INDENT and not (nesting.is_open(kinds.HTML) or nesting.is_open(kinds.PARAGRAPH))
 
     # Atomic blocks
 
@@ -304,16 +302,19 @@ class Scanner:
         length = line.fence_length()
         if not length:
             return False
-        fence = self.nesting.add_block(Kind.FENCE, line)
+        fence = self.nesting.add_block(kinds.FENCE, line)
         fence.head_end, fence.is_closed = line.end, False
         fence.language = _first_word(view, line.position + length, line.text_end)
-        mark, least_indent = ord(view[line.position]), self._least_indent()
-        closer_indent = line.indent() + CODE_INDENT if least_indent else CODE_INDENT
-        while not fence.is_closed and self._next_line_inside(least_indent):
-            if line.text_end > line.start:
-                fence.end = line.text_end
-            if not line.is_blank() and ord(view[line.position]) == mark:
-                fence.is_closed = line.indent() < closer_indent and line.run_length() >= length and line.is_one_run()
+        mark, least_indent = view[line.position], self._least_indent()
+        closer_indent = line.indent + CODE_INDENT if least_indent else CODE_INDENT
+        while not fence.is_closed:
+            if fence.container is None and not least_indent:  # then only its closer can end it
+                line.skip_to(mark)
+            if not self._next_line_inside(least_indent):
+                break
+            if not (line.is_plain or line.is_blank) and view[line.position] == mark:
+                fence.is_closed = line.indent < closer_indent and line.run_length() >= length and line.is_one_run()
+        fence.end = line.text_end if fence.is_closed else trim(view, line.end)
         return True
 
     def _open_table(self) -> bool:
@@ -325,12 +326,12 @@ class Scanner:
             nesting.open_block = None
         else:
             above.end = trim(view, self._last_line_start)
-        table = nesting.add_block(Kind.TABLE, line)
+        table = nesting.add_block(kinds.TABLE, line)
         table.start, table.text_start = self._last_line_start, self._last_text_start
         table.line, table.head_end = line.number - 1, line.end
         least_indent = self._least_indent()
         while self._next_line_inside(least_indent):
-            if line.is_blank() or (line.indent() >= CODE_INDENT and not least_indent) or _interrupts_table(line):
+            if line.is_blank or (line.indent >= CODE_INDENT and not least_indent) or _interrupts_table(line):
                 line.put_back()
                 break
             table.end = line.text_end
@@ -348,27 +349,33 @@ class Scanner:
 
     def _open_math(self) -> bool:
         view, at = self.view, self.line.position
-        if not self.reads_math or not (
-            view.startswith("$$", at) or view.startswith("\\[", at) or view.startswith("\\begin{", at)
-        ):
+        if not self.reads_math or not view[at : at + 7].startswith(("$$", "\\[", "\\begin{")):
             return False
         end = self._closers().math_end(at)
         if end:
-            self._take_through(self.nesting.add_block(Kind.MATH, self.line), end)
+            if self._is_right_under_text():  # like a line of a paragraph, it needs none of its containers' marks
+                self.nesting.kept = len(self.nesting.containers)
+            self._take_through(self.nesting.add_block(kinds.MATH, self.line), end)
         return end > 0
+
+    def _is_right_under_text(self) -> bool:
+        if not self.blocks or self.blocks[-1].kind not in (kinds.PARAGRAPH, kinds.MATH):
+            return False
+        return self.view.count("\n", self.blocks[-1].end, self.line.start) == 1
 
     # Taking lines
 
     def _least_indent(self) -> int:
         """A block that opens where CommonMark sees indented code ends with that indentation."""
-        return CODE_INDENT if self.line.indent() >= CODE_INDENT else 0
+        return CODE_INDENT if self.line.indent >= CODE_INDENT else 0
 
     def _next_line_inside(self, least_indent: int) -> bool:
         """Read the next line, unless it leaves the open containers."""
         line, containers = self.line, self.nesting.containers
         if not line.advance():
             return False
-        if line.enter(containers) == len(containers) and (line.is_blank() or line.indent() >= least_indent):
+        is_inside = not containers or line.enter(containers) == len(containers)
+        if is_inside and (line.is_blank or line.indent >= least_indent):
             return True
         line.put_back()
         return False
@@ -393,7 +400,7 @@ def _first_word(view: str, start: int, stop: int) -> str:
 
 def _interrupts_table(line: Line) -> bool:
     view, at = line.view, line.position
-    if view[at] == "|":
+    if line.is_plain or view[at] == "|":
         return False
     if view[at] == "<":
         name = html.name_at(view, at, line.text_end)

@@ -3,7 +3,8 @@
 import re
 from typing import Final
 
-from chunkana._scan.blocks import Block, Kind
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block
 from chunkana.limits import MAX_TABLE_HEADER
 
 _FIRST_HTML_ROW: Final = re.compile(r".*?</tr\s*+>", re.IGNORECASE | re.DOTALL)
@@ -43,7 +44,7 @@ def html_head_end(view: str, start: int, end: int) -> int:
 
 def table_shape(view: str, table: Block) -> tuple[int, int]:
     """Columns, and rows without the header."""
-    if table.kind is Kind.TABLE:
+    if table.kind is kinds.TABLE:
         header = view[table.text_start : view.find("\n", table.text_start)].rstrip()
         return count_cells(header, 0, len(header)), view.count("\n", table.head_end, table.end)
     first_row = "".join(_HTML_CELL.findall(view, table.start, table.head_end)).lower()

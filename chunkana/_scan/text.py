@@ -3,7 +3,7 @@
 
 def unify_line_ends(text: str) -> str:
     """The text with every line end spelt as LF. A CRLF becomes a space and LF, so no position moves."""
-    return text.replace("\r\n", " \n").replace("\r", "\n") if text.find("\r") >= 0 else text
+    return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
 
 
 def trim(view: str, end: int) -> int:

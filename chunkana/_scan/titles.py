@@ -16,7 +16,7 @@ from chunkana.limits import MAX_LEAD_IN, MAX_TITLE
 
 _QUOTE_MARKS: Final = re.compile(r"\n[ \t>]*+")
 _NOTE_MARK: Final = re.compile(r"\[\^[^\[\]\s]++\]")
-_NEEDS_READING: Final = bytes(chr(code) in "`\\[<&%*_~=\0\t\n\xad" for code in range(256))
+_SPACES: Final = re.compile(r"[^\S\xa0\u3000]++")  # an author chose the two that stay
 
 
 def heading_title(view: str, heading: Block, labels: set[str], strips_block_id: bool) -> str:
@@ -45,23 +45,16 @@ def lead_in_text(document: Document, paragraph: Block, start: int) -> str:
 
 def plain_text(source: str, labels: set[str]) -> str:
     """What a reader sees, on one line and without any marks."""
-    if _is_plain(source):
-        return source
-    writer = _TitleWriter(source, source)
-    writer.write_spans(with_emphasis(source, 0, len(source), read_spans(source, 0, len(source), labels)))
-    text = writer.result(len(source))
-    return text if _is_plain(text) else " ".join(text.replace("\0", "\ufffd").split())
-
-
-def _is_plain(text: str) -> bool:
-    for position in range(len(text)):
-        code = ord(text[position])
-        if code == ord(" "):
-            if position == 0 or position == len(text) - 1 or text[position - 1] == " ":
-                return False
-        elif _NEEDS_READING[code] or code == 0x85 if code < 256 else 0x2000 <= code <= 0x2060 or code == 0xFEFF:
-            return False
-    return True
+    text = source
+    has_emphasis = "*" in source or "_" in source or "~~" in source or "==" in source
+    spans = read_spans(source, 0, len(source), labels)
+    if has_emphasis or spans or "[^" in source:
+        writer = _TitleWriter(source, source)
+        writer.write_spans(with_emphasis(source, 0, len(source), spans) if has_emphasis else spans)
+        text = writer.result(len(source))
+    if "  " in text or not text.isprintable():
+        text = _SPACES.sub(" ", text.replace("\0", "\ufffd"))
+    return text.strip()
 
 
 def _without_closing_hashes(view: str, start: int, end: int) -> int:

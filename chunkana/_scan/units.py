@@ -7,21 +7,14 @@ so the inside of a paragraph is read only when it has to be.
 from collections.abc import Iterator
 from enum import Enum
 
-from chunkana._scan.blocks import Block, Container, Document, Kind
+from chunkana._scan import grains, kinds
+from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.grains import Grain
 from chunkana._scan.inline import spans_of
 from chunkana._scan.prose import character_start, sentence_after
 from chunkana._scan.spans import Markup, Span, span_at
 from chunkana._scan.tables import HTML_ROW
 from chunkana._scan.text import trim
-
-
-class Grain(Enum):
-    """How fine a cut is, from coarse to fine."""
-
-    SECTION = 0
-    PARAGRAPH = 1
-    SENTENCE = 2
-    FRAGMENT = 3
 
 
 class Atom(Enum):
@@ -42,15 +35,15 @@ class Unit:
 
 
 def atom_of(block: Block) -> Atom | None:
-    if block.kind is Kind.FENCE:
+    if block.kind is kinds.FENCE:
         return Atom.CODE
-    return Atom.TABLE if block.is_table() else Atom.MATH if block.kind is Kind.MATH else None
+    return Atom.TABLE if block.kind.is_table else Atom.MATH if block.kind is kinds.MATH else None
 
 
 def file_unit(view: str, span: Span) -> Unit:
     """A link that carries a file, with any punctuation after it."""
     has_stop = span.end < len(view) and view[span.end] in ".,;"
-    return Unit(span.start, span.end + int(has_stop), Grain.FRAGMENT, Atom.DATA_URI)
+    return Unit(span.start, span.end + int(has_stop), grains.FRAGMENT, Atom.DATA_URI)
 
 
 def block_units(document: Document, at: int, low: int, high: int) -> list[Unit]:
@@ -64,13 +57,13 @@ def block_units(document: Document, at: int, low: int, high: int) -> list[Unit]:
         last += 1
     atom = atom_of(block)
     start = blocks[first].start
-    units = [Unit(max(low, start) if atom is None else start, blocks[last].end, Grain.PARAGRAPH, atom)]
+    units = [Unit(max(low, start) if atom is None else start, blocks[last].end, grains.PARAGRAPH, atom)]
     marked = _with_marker_lines(blocks, first, last, low, high)
     if marked is not None:
         units.append(marked)
     container: Container | None = block.container
     while container is not None:
-        units.append(Unit(container.start, container.end, Grain.PARAGRAPH))
+        units.append(Unit(container.start, container.end, grains.PARAGRAPH))
         container = container.parent
     units.reverse()
     return units
@@ -84,11 +77,11 @@ def _with_marker_lines(blocks: list[Block], first: int, last: int, low: int, hig
         first -= 1
     while last + 1 < len(blocks) and blocks[last].end < high and _is_glued(blocks[last], blocks[last + 1], container):
         last += 1
-    return Unit(max(low, blocks[first].start), blocks[last].end, Grain.PARAGRAPH) if last - first > count else None
+    return Unit(max(low, blocks[first].start), blocks[last].end, grains.PARAGRAPH) if last - first > count else None
 
 
 def _is_glued(above: Block, below: Block, container: Container | None) -> bool:
-    is_marker = above.kind is Kind.OPENER or below.kind is Kind.CLOSER
+    is_marker = above.kind is kinds.OPENER or below.kind is kinds.CLOSER
     return is_marker and above.container is container and below.container is container
 
 
@@ -96,31 +89,31 @@ def inner_units(document: Document, at: int, low: int, high: int, keeps_math: bo
     """The units inside the block that holds `at`, which `low:high` must not reach beyond."""
     view, block = document.view, document.blocks[document.index_at(at)]
     prose = _Prose(view, at, low, high)
-    if block.is_atomic():
+    if block.kind.is_atomic:
         yield from _rows(prose, block)
-    elif block.kind is not Kind.INDENTED_CODE:
+    elif block.kind is not kinds.INDENTED_CODE:
         for piece in document.blocks_in(low, high):
             prose.spans.append(spans_of(document, piece))
         prose.keeps_math = keeps_math
         yield prose.sentence()
-    yield prose.line(Grain.PARAGRAPH if block.kind is Kind.TABLE else Grain.FRAGMENT)
+    yield prose.line(grains.PARAGRAPH if block.kind is kinds.TABLE else grains.FRAGMENT)
     yield prose.word()
     span = prose.span_at(at)
     if span is not None:
-        yield file_unit(view, span) if span.carries_file() else Unit(span.start, span.end, Grain.FRAGMENT)
+        yield file_unit(view, span) if span.carries_file() else Unit(span.start, span.end, grains.FRAGMENT)
         prose = _Prose(view, at, max(prose.low, span.start), min(prose.high, span.end))
-        yield prose.line(Grain.FRAGMENT)
+        yield prose.line(grains.FRAGMENT)
         yield prose.word()
 
 
 def character_unit(view: str, at: int, low: int) -> Unit:
-    return Unit(character_start(view, low, at), at + 1, Grain.FRAGMENT)
+    return Unit(character_start(view, low, at), at + 1, grains.FRAGMENT)
 
 
 def _rows(prose: "_Prose", block: Block) -> list[Unit]:
     """A block's head stays with its first row, and a closing fence with the last line."""
     view, at, low, high = prose.view, prose.at, prose.low, prose.high
-    if block.kind is Kind.HTML_TABLE:
+    if block.kind is kinds.HTML_TABLE:
         start, end = low, high
         rows = HTML_ROW.finditer(view, max(low, block.head_end), high)
         if low < block.head_end:
@@ -131,12 +124,12 @@ def _rows(prose: "_Prose", block: Block) -> list[Unit]:
                 break
             start = row.start()
         prose.low, prose.high = start, trim(view, end)
-        return [Unit(start, prose.high, Grain.PARAGRAPH)]
+        return [Unit(start, prose.high, grains.PARAGRAPH)]
     line_start = max(low, view.rfind("\n", low, at) + 1)
-    if line_start <= block.head_end + 1 and block.kind is not Kind.MATH:
-        return [Unit(low, trim(view, prose.line_end(min(high, block.head_end + 1))), Grain.PARAGRAPH)]
-    if block.kind is Kind.FENCE and block.is_closed and prose.line_end(at) >= block.end and line_start > low:
-        return [Unit(max(low, view.rfind("\n", low, trim(view, line_start)) + 1), block.end, Grain.FRAGMENT)]
+    if line_start <= block.head_end + 1 and block.kind is not kinds.MATH:
+        return [Unit(low, trim(view, prose.line_end(min(high, block.head_end + 1))), grains.PARAGRAPH)]
+    if block.kind is kinds.FENCE and block.is_closed and prose.line_end(at) >= block.end and line_start > low:
+        return [Unit(max(low, view.rfind("\n", low, trim(view, line_start)) + 1), block.end, grains.FRAGMENT)]
     return []
 
 
@@ -166,7 +159,7 @@ class _Prose:
             following = sentence_after(view, position, low, high)
             end = following if following and self._may_cut(following) else 0
             position += 1
-        return self._narrow(start, end or high, Grain.SENTENCE)
+        return self._narrow(start, end or high, grains.SENTENCE)
 
     def line(self, grain: Grain) -> Unit:
         view = self.view
@@ -184,7 +177,7 @@ class _Prose:
             start -= 1
         while end < self.high and not (self._is_space(end) and self._may_cut(end)):
             end += 1
-        return self._narrow(start, end, Grain.FRAGMENT)
+        return self._narrow(start, end, grains.FRAGMENT)
 
     def line_end(self, position: int) -> int:
         end = self.view.find("\n", position, self.high)

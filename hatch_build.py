@@ -1,0 +1,61 @@
+"""The build hook that compiles the private packages with mypyc. Where that fails, the same source runs uncompiled.
+
+CHUNKANA_COMPILE=0 builds a pure wheel, and CHUNKANA_COMPILE=1 makes a failure to compile an error.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+# `_read` stays as it is: its time is spent in files and tokenizers.
+COMPILED_PACKAGES = ("_scan", "_outline", "_cut", "_build")
+
+# Types are checked in CI. Here the optional dependencies are missing, and a newer mypy may find new faults.
+SETUP = """
+from mypyc.build import mypycify
+from setuptools import setup
+
+options = ["--ignore-missing-imports", "--follow-imports=silent"]
+modules = mypycify(options + {sources!r}, opt_level="2", debug_level="0", group_name="chunkana._compiled")
+setup(name="chunkana", packages=[], ext_modules=modules)
+"""
+
+
+class CompileHook(BuildHookInterface):
+    def initialize(self, version, build_data):
+        wish = os.environ.get("CHUNKANA_COMPILE")
+        self.scratch = None
+        if version == "editable" or wish == "0":
+            return
+        # A binary left beside the source would hide later edits, so the work is done on a copy.
+        self.scratch = tempfile.TemporaryDirectory()
+        folder = Path(self.scratch.name)
+        shutil.copytree(Path(self.root, "chunkana"), folder / "chunkana")
+        result = compile_packages(folder)
+        if result.returncode == 0:
+            for path in (folder / "chunkana").rglob("*"):
+                if path.name.endswith(tuple(EXTENSION_SUFFIXES)):
+                    build_data["force_include"][str(path)] = path.relative_to(folder).as_posix()
+            build_data.update(pure_python=False, infer_tag=True)
+        elif wish == "1":
+            raise RuntimeError(f"Chunkana could not be compiled:\n{result.stdout}")
+        else:
+            self.app.display_warning(f"Chunkana is installed uncompiled, and is slower:\n{result.stdout[-1000:]}")
+
+    def finalize(self, version, build_data, artifact_path):
+        if self.scratch is not None:
+            self.scratch.cleanup()
+
+
+def compile_packages(folder):
+    paths = [path for name in COMPILED_PACKAGES for path in sorted(Path(folder, "chunkana", name).glob("[!_]*.py"))]
+    script = SETUP.format(sources=[path.relative_to(folder).as_posix() for path in paths])
+    (folder / "setup.py").write_text(script, encoding="utf-8")
+    command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
+    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")
