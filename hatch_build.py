@@ -57,5 +57,5 @@ def compile_packages(folder):
     paths = [path for name in COMPILED_PACKAGES for path in sorted(Path(folder, "chunkana", name).glob("[!_]*.py"))]
     script = SETUP.format(sources=[path.relative_to(folder).as_posix() for path in paths])
     (folder / "setup.py").write_text(script, encoding="utf-8")
-    command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
+    command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace", f"--parallel={os.cpu_count() or 1}"]
     return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")

@@ -17,6 +17,7 @@ Pieces = Iterable[Chunk | str]
 PAGE_END = "</body></html>\n"
 _HUES = (215, 35, 150, 300, 185, 5)
 _BINS = 20
+_SLACK = 50_000  # how far from where it is expected a string is looked for
 _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -105,7 +106,7 @@ def _column(name: str, text: str, chunks: Pieces, config: ChunkConfig | None) ->
 def _placed(text: str, chunks: Pieces, config: ChunkConfig | None) -> Iterator[_Piece]:
     """Each piece with what was left out before it, and a last, empty one for what is left at the end."""
     measure = measure_for(config) if config else len
-    last_start, covered, is_placed = -1, 0, True
+    last_start, covered, unplaced, is_placed = -1, 0, 0, True
     for chunk in chunks:
         if not isinstance(chunk, Chunk | str):
             raise TypeError(f"chunks must be Chunk objects or strings, not {type(chunk).__name__}")
@@ -113,11 +114,8 @@ def _placed(text: str, chunks: Pieces, config: ChunkConfig | None) -> Iterator[_
         size = measure(content)
         if metadata and "start_index" in metadata:
             start, end = metadata["start_index"], metadata["end_index"]
-        else:  # the search is bounded, or text that a splitter rewrote would cost a scan each
-            stop = covered + 2 * len(content) + 50_000 if is_placed else covered + 1_000_000
-            start = text.find(content, covered, stop)
-            if start < 0 or text[covered:start].strip():
-                start = text.find(content, last_start + 1, stop)  # pieces may overlap
+        else:
+            start = _find(text, content, last_start + 1, covered, unplaced)
             end = start + len(content)
         flags = [] if start >= 0 else ["not in the source"]
         if metadata and "oversize_reason" in metadata:
@@ -130,7 +128,18 @@ def _placed(text: str, chunks: Pieces, config: ChunkConfig | None) -> Iterator[_
         yield _Piece(content, size, left_out, metadata.get("header_path_list") if metadata else None, flags)
         if is_placed := start >= 0:
             last_start, covered = start, max(covered, end)
+        unplaced = 0 if is_placed else unplaced + len(content)
     yield _Piece("", 0, text[covered:] if is_placed else "", None, [])
+
+
+def _find(text: str, content: str, earliest: int, covered: int, unplaced: int) -> int:
+    """Where a splitter's string stands, after `unplaced` characters of strings that it rewrote."""
+    expected = min(len(text), covered + unplaced)
+    stop = expected + 2 * len(content) + _SLACK
+    start = text.find(content, max(covered, expected - _SLACK), stop)
+    if start < 0 or text[covered:start].strip():
+        start = text.find(content, max(earliest, expected - _SLACK), stop)  # pieces may overlap
+    return start
 
 
 def _left_out(text: str) -> str:

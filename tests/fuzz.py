@@ -41,6 +41,21 @@ PIECES = [
         " ^id",
     ],
     *["\ufeff", "\u0301", "\u200d", "。", "渡", "я", "🇫", "\u3000", "\x85", "\u2028", "a: 1\n", "\n<pre>", "Output:"],
+    *[
+        "%%",
+        "\n%%\n",
+        "<sup>",
+        "</sup>",
+        "<code>",
+        "</code>",
+        "</pre>",
+        "&amp;",
+        "\n[a]: /b",
+        "[a][a]",
+        "[[a|b]]",
+        "\xad",
+    ],
+    *["\n!!! a", "<style>", "</style>", "<td>", "」"],
 ]
 
 
@@ -74,15 +89,19 @@ def check(text, config):
     assert chunkana.validate_chunks(chunks, text, config).errors == []
     assert all(chunk.content == chunk.content.rstrip() for chunk in chunks)
     if config.size_includes_context and not config.preserve_atomic_blocks:
-        assert all(
-            (config.length_function or len)(c) <= config.max_chunk_size for c in chunkana.render_with_context(chunks)
-        )
+        measure = config.length_function or len
+        assert all(measure(shown) <= config.max_chunk_size for shown in chunkana.render_with_context(chunks))
+        if measure is len:
+            assert all(len(shown) <= config.max_chunk_size for shown in chunkana.render_for_embedding(chunks))
     config = replace(config, strategy_override=config.strategy_override or "code_aware", extract_preamble=False)
     buffer = chunkana.StreamingConfig(1 + len(text) % 23)
     streamed = list(chunkana.chunk_stream(io.StringIO(text, newline=""), config, buffer))
     for chunk in streamed:
         del chunk.metadata["stream_window_index"]
-    assert streamed == chunkana.chunk_markdown(text, config)
+    whole = chunkana.chunk_markdown(text, config)
+    if "]:" not in text:  # one pass knows only the link definitions that it has read
+        assert streamed == whole
+        assert chunkana.render_for_embedding(streamed) == chunkana.render_for_embedding(whole)
 
 
 def _run_one(data):

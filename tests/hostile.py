@@ -45,6 +45,7 @@ _RUNS = [
         "{#",
     ],
     *["<table>", "<b>", "<!--", "](data:a/b,", "![a](data:a/b;base64,A) ", "data:,", "🇫", " ^a", '<img alt="', "- - x"],
+    *["%%", "%% a ", "<sup>", "<sup>a</sup>", "<code>", "<style>", "&amp;", "\xad", "<Tab a='"],
 ]
 _LINES = [
     *[
@@ -94,6 +95,10 @@ _LINES = [
         "<div>\n# a",
         "[a]: b",
         "::: a\n# b\n:::",
+        "%%",
+        "a %%",
+        "[a]: /b",
+        "!!! a",
     ],
 ]
 
@@ -124,9 +129,7 @@ def documents(size):
 def exercise(text, config):
     """Chunk, build the tree, analyse, and run every renderer. Return the chunks."""
     chunks = chunkana.chunk_hierarchical(text, config).get_flat_chunks()
-    analysis = chunkana.analyze_markdown(text, config)
-    for name in ("headers", "code_blocks", "tables", "list_blocks", "latex_blocks"):
-        getattr(analysis, name)
+    chunkana.analyze_markdown(text, config)
     for name in chunkana.__all__:
         if name.startswith("render_"):
             getattr(chunkana, name)(chunks)

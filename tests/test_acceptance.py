@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from chunkana import ChunkConfig, chunk_markdown, validate_chunks
+from chunkana import ChunkConfig, chunk_markdown, render_for_embedding, validate_chunks
 
-CASES = [json.loads(line) for line in (Path(__file__).parent / "cases.jsonl").read_bytes().splitlines()]
+FILES = [Path(__file__).with_name(name) for name in ("cases.jsonl", "untidy.jsonl")]
+CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_case(case):
-    chunks = chunk_markdown(case["markdown"], ChunkConfig(max_chunk_size=case["max_chunk_size"]))
+    chunks = chunk_markdown(case["markdown"], ChunkConfig(case["max_chunk_size"], **case.get("config", {})))
     texts = [chunk.content for chunk in chunks]
     titles = [title for c in chunks for title in (*c.metadata["header_path_list"], *c.metadata.get("sub_headers", ()))]
     for part in case.get("together", ()):
@@ -23,6 +24,11 @@ def test_case(case):
     assert not any(part in text for part in case.get("absent", ()) for text in texts)
     assert "fits" not in case or max(map(len, texts)) <= case["max_chunk_size"]
     assert all(text.endswith(tuple(case.get("ends_with_one_of", [""]))) for text in texts[:-1])
+    embedded = render_for_embedding(chunks)
+    assert all(any(part in text for text in embedded) for part in case.get("embedded_has", ()))
+    assert not any(part in text for part in case.get("embedded_lacks", ()) for text in embedded)
+    for group in case.get("embedded_together", ()):
+        assert any(all(part in text for part in group) for text in embedded)
 
 
 def test_the_v2_baseline(public_data):

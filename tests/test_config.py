@@ -14,6 +14,7 @@ from chunkana import (
     MarkdownChunker,
     StreamingConfig,
     TableGroupingConfig,
+    analyze_markdown,
     chunk_hierarchical,
 )
 from tests.generators import configs, count_words, prose
@@ -175,3 +176,19 @@ def test_every_adaptive_option_has_an_effect(name):
 def test_every_grouping_option_has_an_effect(text, option):
     config = ChunkConfig(400, **GROUPED)
     assert outcome(text, config) != outcome(text, replace(config, table_grouping_config=TableGroupingConfig(**option)))
+
+
+def test_replace_derives_the_sizes_again_unless_they_were_given():
+    assert replace(ChunkConfig(), max_chunk_size=400) == ChunkConfig(400)
+    assert replace(ChunkConfig(4096, overlap_size=200), max_chunk_size=400) == ChunkConfig(400, overlap_size=200)
+
+
+def test_the_options_of_a_feature_turn_it_on():
+    assert ChunkConfig(table_grouping_config=TableGroupingConfig()).group_related_tables is True
+    assert replace(ChunkConfig(), adaptive_config=AdaptiveSizeConfig()).use_adaptive_sizing is True
+
+
+def test_an_analysis_compares_and_converts():
+    text = "# A\n\n- b\n\n```py\nc\n```"
+    assert analyze_markdown(text) == analyze_markdown(text) != analyze_markdown(text + "\n\nd")
+    assert json.loads(json.dumps(analyze_markdown(text).to_dict()))["code_blocks"][0]["language"] == "py"

@@ -314,3 +314,12 @@ def test_evening_out_breaks_no_binding():
 def test_a_binding_does_not_reach_into_a_list():
     items = "\n\n".join(["- " + prose(90)] * 3)
     assert contents(blocks(items, fence(150), prose(390), prose(390)))[0] == items
+
+
+def test_a_formula_right_under_an_item_stays_in_it():
+    text = "1. Let\n$$a$$\n$$b$$\n    * Find [c](d.md).\n2. Go on."
+    assert values("content_type", text, 9000) == ["list"]
+
+
+def test_an_odd_line_separator_near_a_heading_is_white_space():
+    assert values("header_path", "\u2028\n# A\u2028\n\u2028\n## B\n\nText.\u2028", 9000) == ["/A/B"]

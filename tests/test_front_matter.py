@@ -17,6 +17,8 @@ from chunkana import ParseError, chunk_markdown, read_front_matter
         ("---\na: &x [1]\nb: *x\n---\n", {"a": [1], "b": [1]}),
         ('+++\ntitle = "A"\n[extra]\nlist = [\n  1,\n]\n+++\n', {"title": "A", "extra": {"list": [1]}}),
         ("---\n---\n", {}),
+        ("---\n  title: A\n  tags: [x]\n---\n", {"title": "A", "tags": ["x"]}),
+        ("---\n🌊 tide: high\n---\n", {"🌊 tide": "high"}),
     ],
 )
 def test_front_matter_is_read_and_in_no_chunk(front, values):
@@ -34,11 +36,13 @@ def test_front_matter_is_read_and_in_no_chunk(front, values):
         "---\na: 1\nThen prose.\n---\n",
         "---\n\n# Title\n\nNote: this.\n---\n",
         "---\n# Title\n---\n",
+        "---\n\n# Monday\n\nWeather: wet\n\n- Called the office\n\n---\n",
+        "---\n## Call\nTime: noon\n---\n",
         "---\nhttps://a.b\n---\n",
         "---\n**Note**: this\n---\n",
         "---\n" + "a: 1\n" * 30_000 + "---\n",
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_anything_else_is_content(text):
     assert read_front_matter(text) == {}

@@ -1,11 +1,12 @@
 """Time grows in proportion to the input. Only ratios are checked, so the machine's speed does not matter."""
 
 import gc
+import io
 import time
 
 import pytest
 
-from chunkana import ChunkConfig, chunk_hierarchical, chunk_markdown, render_for_embedding
+from chunkana import ChunkConfig, chunk_hierarchical, chunk_markdown, chunk_stream, render_for_embedding, visualize
 
 FACTOR = 8
 BOUND = 3 * FACTOR  # linear code gives about 8, and quadratic code up to 64
@@ -38,6 +39,8 @@ SHAPES = {
     "sections in one chunk": (UNCUT, "", "## Title\n\n```\nx\n```\n\n", ""),
     "fences with lead-ins": (SOFT, "", "Run:\n\n```py\nx\n```\n\n", ""),
     "grouped tables": (GROUPED, "", TABLE_HEAD + "| 1 | 2 |\n\n", ""),
+    "a comment under a hard limit": (HARD, "<!--\n", "A hidden line.\n", "-->"),
+    "a cut paragraph of links": (HARD, "", "[a](b.md) and `c` ", ""),
     "admonitions": (SOFT, "", "::: tip\n## Title\nText.\n:::\n\n", ""),
     "stray block openers": (SOFT, "", "<!--\n\n\\[\n\n\\begin{a}\n\n<table>\n\n::: tip\n\n", ""),
     "stray inline openers": (SOFT, "", "[a ![b](c <d *e ", ""),
@@ -87,3 +90,12 @@ def test_building_a_tree_is_linear(shape):
 def test_rendering_one_large_chunk_is_linear(shape):
     _, *parts = SHAPES[shape]
     assert growth(lambda text: render_for_embedding(chunk_markdown(text, UNCUT)), *parts) < BOUND
+
+
+@pytest.mark.parametrize("piece", ["\n", "- an item\n  - and its part\n"])
+def test_streaming_is_linear(piece):
+    assert growth(lambda text: list(chunk_stream(io.StringIO(text), SOFT)), "Items:\n\n", piece, "End.") < BOUND
+
+
+def test_showing_rewritten_strings_is_linear():
+    assert growth(lambda text: visualize(text, text.upper().split("\n\n")), "", "The tide is out.\n\n", "") < BOUND

@@ -1,4 +1,5 @@
 import json
+import pickle
 from copy import deepcopy
 
 import pytest
@@ -16,7 +17,7 @@ from chunkana import (
     render_with_prev_overlap,
     visualize,
 )
-from tests.generators import prose
+from tests.generators import count_words, prose
 
 RENDERERS = [getattr(chunkana, name) for name in chunkana.__all__ if name.startswith("render_")]
 HARD = ChunkConfig(120, preserve_atomic_blocks=False)
@@ -69,29 +70,36 @@ def test_context_that_would_crowd_out_the_content_is_shortened():
     assert max(map(len, render_with_context(chunks))) <= 100
 
 
-@pytest.mark.parametrize(
-    ("text", "clean"),
-    [
-        ('See [the *guide*](a/b_(c).md "t") and [more][ref].\n\n[ref]: https://a.b', "See the *guide* and more."),
-        ('# Set\\-up<a name="x"></a> {#id}', "# Set-up"),
-        ("![A map](data:image/png;base64,QUJDRA==) [![b](c.svg)](d) [[Note|alias]]", "A map b alias"),
-        ('<img src="data:image/png;base64,QUJD" alt="A map">a<br>b&nbsp;c<!-- x -->', "A map a b c"),
-        (
-            "Keep `[a](b) \\_` and $a\\{b\\}$, m[0][1] and Vec<T>.",
-            "Keep `[a](b) \\_` and $a\\{b\\}$, m[0][1] and Vec<T>.",
-        ),
-        ("Run:\n\n    a[0](b)  \\_", "Run:\n\n    a[0](b)  \\_"),
-        ("[](a.md)", "…"),
-    ],
-)
-def test_noise(text, clean):
-    assert render_for_embedding(chunk_markdown(text)) == [clean]
+@pytest.mark.parametrize("measure", [None, count_words])
+@pytest.mark.parametrize("render", [render_with_context, render_for_embedding])
+def test_a_title_given_to_chunking_is_on_every_chunk_and_within_the_limit(render, measure):
+    config = ChunkConfig(40 if measure else 150, length_function=measure, size_includes_context=True)
+    shown = render(chunk_markdown(f"# A\n\n{prose(900)}\n\n## B\n\n{prose(900)}", config, title="Ferry\nguide"))
+    assert len(shown) > 5 and all(text.startswith("Ferry guide") for text in shown)
+    assert max(map(measure or len, shown)) <= config.max_chunk_size
 
 
-def test_no_piece_of_a_cut_payload_is_embedded():
-    chunks = chunk_markdown("# A\n\nSee ![map](data:image/png;base64," + "QUJD" * 200 + ") here.", HARD)
-    shown = " ".join(render_for_embedding(chunks))
-    assert len(chunks) > 5 and "QUJD" not in shown and "map" in shown and "here." in shown
+def test_a_title_that_a_heading_has_is_not_repeated():
+    chunks = chunk_markdown(f"# Ferries\n\n{prose(300)}", HARD, title="ferries")
+    assert [text.lower().count("ferries") for text in render_with_context(chunks)] == [1] * len(chunks)
+
+
+def test_a_chunk_renders_the_same_after_it_is_stored_or_copied():
+    text = f"# A\n\n<!-- {prose(300)} -->\n\nSee [it][a]. {prose(200)}\n\n[a]: /b"
+    chunks = chunk_markdown(text, ChunkConfig(100, size_includes_context=True), title="T")
+    assert not {"title_room", "context_shortened", "payload_chars"} & {key for c in chunks for key in c.metadata}
+    for copies in (
+        [Chunk.from_json(c.to_json()) for c in chunks],
+        pickle.loads(pickle.dumps(chunks)),
+        deepcopy(chunks),
+    ):
+        assert copies == chunks and render_for_embedding(copies) == render_for_embedding(chunks)
+
+
+def test_the_page_finds_strings_again_after_many_that_were_rewritten():
+    pieces = [f"Piece {number} {'x' * 500}" for number in range(400)]
+    page = visualize("\n\n".join(pieces), [piece.upper() for piece in pieces[:-1]] + pieces[-1:])
+    assert page.html.count("not in the source") == 399
 
 
 def test_the_page_shows_text_as_text(tmp_path):

@@ -35,7 +35,8 @@ def streamed(folder, text, config=None, streaming_config=None):
 @given(documents(), st.integers(1, 6), configs, buffers)
 def test_a_streamed_file_gives_the_same_chunks(tmp_path_factory, text, copies, config, buffer):
     text = text * copies + "\n\n" + prose(4096) + "\n\n" + text * copies  # so that windows slide
-    assert streamed(tmp_path_factory.getbasetemp(), text, config, buffer) == chunk_markdown(text, config)
+    chunks, whole = streamed(tmp_path_factory.getbasetemp(), text, config, buffer), chunk_markdown(text, config)
+    assert [chunk.to_dict() for chunk in chunks] == [chunk.to_dict() for chunk in whole]
 
 
 @given(documents(), configs, buffers)

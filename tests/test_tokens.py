@@ -73,3 +73,12 @@ def test_errors_say_what_to_do(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "tiktoken", None)
     with pytest.raises(ImportError, match=r"chunkana\[tokens\]"):
         MarkdownChunker(ChunkConfig(tokenizer="p50k_base"))
+
+
+def test_an_encoding_that_cannot_be_downloaded_is_a_clear_error(monkeypatch):
+    def offline(name):
+        raise OSError("no route")
+
+    monkeypatch.setattr(tiktoken, "get_encoding", offline)
+    with pytest.raises(ConfigValidationError, match=r"TIKTOKEN_CACHE_DIR.*no route"):
+        MarkdownChunker(ChunkConfig(tokenizer="p50k_edit"))

@@ -20,6 +20,8 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install build && python -m build
+        env:
+          CHUNKANA_COMPILE: "0"
       - name: The tag must name the version
         run: test -f "dist/chunkana-${GITHUB_REF_NAME#v}.tar.gz"
       - uses: actions/upload-artifact@v4

@@ -57,9 +57,8 @@ class Fitter:
         gauge, start, outline = self.gauge, self._start, self.engine.outline
         section = self.engine.sections[self._section]
         if not self._is_exact and (start <= section.start or not gauge.ratio):
-            gauge.ratio = gauge.scale.guess_ratio(
-                outline.document.view[start : min(section.end, start + gauge.longest)]
-            )
+            end = min(section.end, start + self.plan.typical_chars(gauge.limit))
+            gauge.ratio = gauge.scale.guess_ratio(outline.document.view[start:end])
         if self.counts_context:
             self._place = place = outline.place(start, max(start, section.last.start) + 1)
             gauge.start_chunk(self._front(place, start))
@@ -113,7 +112,8 @@ class Fitter:
         front, guessed, length = gauge.front, self._place, cut.end - cut.start
         if guessed is not None and (guessed.owner is not place.owner or guessed.shown != place.shown):
             front = self._front(place, cut.start)
-        size = gauge.size(front.text, cut.start, cut.end)
+        size = 0 if cut.oversize is None else gauge.size_if_too_large(cut.start, cut.end)
+        size = size or gauge.size(front.text, cut.start, cut.end)
         cannot_shrink = cut.oversize is not None or length > chars or chars < 2
         if size > limit and cannot_shrink and self.counts_context:  # so its context gives way
             front = self._front(place, cut.end)

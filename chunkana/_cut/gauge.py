@@ -57,6 +57,13 @@ class Gauge:
         """The lowest ratio among the units that turned out too large for this chunk, or 0."""
         return min(self._too_large.values()) if self._too_large else 0.0
 
+    def size_if_too_large(self, start: int, end: int) -> int:
+        """An estimate for a range that ends with an atomic block which proved too large, or else 0."""
+        for (_, stop, is_atomic), ratio in self._too_large.items():
+            if is_atomic and stop == end:
+                return max(self.limit + 1, int((end - start) / ratio))
+        return 0
+
     def fits(self, start: int, end: int, is_atomic: bool) -> bool:
         """Measure a unit, unless it is plainly too long. An atomic one may push its context out."""
         front = self.least if is_atomic else self.front
