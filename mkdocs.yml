@@ -11,6 +11,7 @@ nav:
   - renderers.md
   - hierarchy.md
   - scale.md
+  - adapters.md
   - langchain.md
   - llamaindex.md
   - vault.md

@@ -6,7 +6,7 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from chunkana.records import markdown_files, read_text
+from chunkana.tools import markdown_files, read_text
 
 
 def json_lines(path):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.common import table
 from chunkana import ChunkConfig, analyze_markdown, chunk_file_streaming, iter_chunks
-from chunkana.records import read_text
+from chunkana.tools import read_text
 
 CONFIG = ChunkConfig(1500)
 

@@ -19,6 +19,7 @@ from chunkana.elements import FencedBlock, Header, LatexBlock, ListBlock, TableB
 from chunkana.errors import ChunkanaError, ChunkValidationError, ConfigValidationError, MissingExtraError, ParseError
 from chunkana.front_matter import read_front_matter
 from chunkana.records.batch import BATCH_SCHEMA, chunk_batch
+from chunkana.records.schema import NO_ID
 from chunkana.renderers import (
     render_dify_style,
     render_for_embedding,
@@ -37,6 +38,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "BATCH_SCHEMA",
+    "NO_ID",
     "AdaptiveSizeConfig",
     "Chunk",
     "ChunkConfig",

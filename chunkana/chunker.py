@@ -96,8 +96,8 @@ class MarkdownChunker:
         name = str(getattr(stream, "name", "stream"))
         return self._pass(stream, name, streaming_config).chunks(None, _checked_title(title))
 
-    def _cutter(self, text: str, title: str | None, reserved: str = "") -> Cutter:
-        return cutter_for(_checked_text(text), self._options, _checked_title(title), reserved)
+    def _cutter(self, text: str, title: str | None) -> Cutter:
+        return cutter_for(_checked_text(text), self._options, _checked_title(title))
 
     def _pass(self, stream: TextIO, name: str, streaming_config: StreamingConfig | None) -> Pass:
         windows = Windows(stream, name, streaming_config or StreamingConfig())

@@ -1,5 +1,6 @@
 """What a document's front matter says."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,32 +8,41 @@ from chunkana._scan.front_matter import find_front_matter
 from chunkana.errors import ParseError
 from chunkana.limits import MAX_FRONT_MATTER_DEPTH, MAX_FRONT_MATTER_VALUES
 
+_TOML_STRING = r'''"""(?:\\.|[^\\])*?"{3,5}|"(?:\\.|[^"\\])*+"|''' + r"'''.*?'{3,5}|'[^']*+'"
+_TOML_KEY = r"[\w.-]++(?=[ \t]*+=)|^\[[^\n,]*\][ \t]*+$"  # or a table's name
+_TOML_TOKEN = re.compile(rf"{_TOML_STRING}|#[^\n]*+|{_TOML_KEY}|(?P<bare>[\w.:+-]++(?: \d\d:[\w.:+-]++)?)", re.S | re.M)
 
-def read_front_matter(text: str) -> dict[str, Any]:
-    """The document's YAML or TOML front matter, or `{}` if it has none."""
+
+def read_front_matter(text: str, *, as_text: bool = False) -> dict[str, Any]:
+    """The document's YAML or TOML front matter, or `{}`. With `as_text`, `1.10` and `No` stay as they are written."""
     found = find_front_matter(text)
     if found is None or not found.source.strip():
         return {}
     source = found.source.replace("\r\n", "\n").replace("\r", "\n") + "\n"
-    values = _load_yaml(source) if found.is_yaml else _load_toml(source)
+    values = _load_yaml(source, as_text) if found.is_yaml else _load_toml(source, as_text)
     if not isinstance(values, dict):
         raise ParseError("front matter is not a mapping of keys to values")
     return values
 
 
-def _load_toml(source: str) -> Any:
+def _load_toml(source: str, as_text: bool) -> Any:
     import tomllib
 
     try:
-        return tomllib.loads(source)
+        values = tomllib.loads(source)
+        return tomllib.loads(_TOML_TOKEN.sub(_quoted_if_bare, source)) if as_text else values
     except (ValueError, RecursionError) as error:
         raise ParseError(f"front matter is not valid TOML: {error}") from error
 
 
-def _load_yaml(source: str) -> Any:
+def _quoted_if_bare(token: re.Match[str]) -> str:
+    return f'"{token[0]}"' if token["bare"] else token[0]
+
+
+def _load_yaml(source: str, as_text: bool) -> Any:
     import yaml
 
-    loader = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+    loader = getattr(yaml, ("C" if yaml.__with_libyaml__ else "") + ("BaseLoader" if as_text else "SafeLoader"))
     try:
         _check_events(yaml.parse(source, loader))
         return yaml.load(source, loader)

@@ -1,33 +1,22 @@
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from functools import partial
 from typing import Any, Literal, Self
 
 from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
-from chunkana import ChunkConfig
-from chunkana.records import (
-    DEFAULT_FRONT_MATTER_KEYS,
-    DEFAULT_KEYS,
-    HuggingFaceCounter,
-    Ids,
-    Record,
-    RecordMaker,
-    Records,
-    adapter_config,
-    document_identity,
-    is_own_record,
-    rebase,
-)
+from chunkana.records import NO_ID, Record, RecordMaker, Source
+from chunkana.records.copier import Copier
+from chunkana.tools import HuggingFaceCounter
 
-Source = tuple[str, Mapping[str, Any], str | None]  # text, metadata, id
+_new_document = Copier(Document(""))
 
 
 class ChunkanaTextSplitter(TextSplitter):
-    """Splits Markdown at its structure, within a hard limit. docs/langchain.md has the options and recipes.
+    """Splits Markdown at its structure, within a hard limit.
 
-    `chunk_overlap` is metadata (`previous_content`, `next_content`) unless `embed_overlap` is set.
-    Any other keyword is a `ChunkConfig` field.
+    It takes the options in docs/adapters.md, such as `tokenizer`, `clean_text` and `id_keys`, and any `ChunkConfig`
+    field. `chunk_overlap` is metadata (`previous_content`, `next_content`) unless `embed_overlap` is set.
     """
 
     def __init__(
@@ -35,46 +24,34 @@ class ChunkanaTextSplitter(TextSplitter):
         chunk_size: int | None = None,
         chunk_overlap: int | None = None,
         length_function: Callable[[str], int] | None = None,
-        *,
-        tokenizer: str | None = None,
-        config: ChunkConfig | None = None,
-        add_context: bool = False,
-        clean_text: bool = False,
-        embed_overlap: bool = False,
-        max_parent_size: int | None = None,
-        metadata_keys: Sequence[str] | None = None,
-        front_matter_keys: Sequence[str] = DEFAULT_FRONT_MATTER_KEYS,
+        keep_separator: bool | Literal["start", "end"] = False,
         add_start_index: bool = False,
+        strip_whitespace: bool = True,
         **options: Any,
     ) -> None:
-        self.config = adapter_config(
-            config,
+        self._maker = RecordMaker(
             chunk_size=chunk_size,
             chunk_overlap=chunk_overlap,
             length_function=length_function,
-            tokenizer=tokenizer,
+            add_start_index=add_start_index,
             **options,
         )
-        super().__init__(self.config.max_chunk_size, self.config.overlap_size)
-        if add_start_index and metadata_keys is not None:
-            metadata_keys = [*metadata_keys, "start_index"]
-        self._maker = RecordMaker(
-            self.config,
-            add_context=add_context,
-            clean_text=clean_text,
-            embed_overlap=embed_overlap,
-            max_parent_size=max_parent_size,
-            metadata_keys=metadata_keys,
-            front_matter_keys=front_matter_keys,
+        self.config = config = self._maker.options.config
+        super().__init__(
+            config.max_chunk_size,
+            config.overlap_size,
+            length_function or len,
+            keep_separator,
+            add_start_index,
+            strip_whitespace,
         )
 
     def split_text(self, text: str) -> list[str]:
-        return [record.context + record.text for found, _ in self._split([(text, {}, None)]) for record in found.leaves]
+        return [leaf.context + leaf.text for found in self._maker.split([Source(text)]) for leaf in found.leaves]
 
     def create_documents(self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None) -> list[Document]:
-        return self._leaves(
-            (text, metadata, None) for text, metadata in zip(texts, metadatas or [{}] * len(texts), strict=True)
-        )
+        pairs = zip(texts, metadatas or [{}] * len(texts), strict=True)
+        return self._leaves(Source(text, metadata) for text, metadata in pairs)
 
     def split_documents(self, documents: Iterable[Document]) -> list[Document]:
         return self._leaves(_sources(documents))
@@ -82,13 +59,14 @@ class ChunkanaTextSplitter(TextSplitter):
     def split_with_parents(self, documents: Iterable[Document]) -> tuple[list[Document], list[Document]]:
         """The chunks of `split_documents`, and a document for every `parent_id` among them.
 
-        A parent is a whole section within `max_parent_size`. A chunk that has none is its own parent.
+        A parent is a section, or a window of one, within `max_parent_size`. A chunk that has none is its own parent.
         """
-        chunks, parents = [], []
-        for found, inherited in self._split(_sources(documents), with_sections=True):
-            chunks += [self._document(leaf, inherited) for leaf in found.leaves]
-            orphans = [leaf for leaf in found.leaves if leaf.metadata["parent_id"] == leaf.id]
-            parents += [self._document(record, inherited) for record in (*found.sections, *orphans)]
+        chunks: list[Document] = []
+        parents: list[Document] = []
+        for found in self._maker.split(_sources(documents), with_parents=True):
+            chunks += map(_document, found.leaves)
+            parents += map(_document, found.parents)
+            parents += [_document(leaf) for leaf in found.leaves if leaf.parent_id == NO_ID]
         return chunks, parents
 
     @classmethod
@@ -118,31 +96,15 @@ class ChunkanaTextSplitter(TextSplitter):
         return cls(length_function=partial(_count_with_transformers, tokenizer), **kwargs)
 
     def _leaves(self, sources: Iterable[Source]) -> list[Document]:
-        return [self._document(leaf, inherited) for found, inherited in self._split(sources) for leaf in found.leaves]
+        return [_document(leaf) for found in self._maker.split(sources) for leaf in found.leaves]
 
-    def _split(
-        self, sources: Iterable[Source], with_sections: bool = False
-    ) -> Iterator[tuple[Records, Mapping[str, Any]]]:
-        ids = Ids()
-        for text, metadata, document_id in sources:
-            inherited = {**self._maker.front_matter(text), **metadata}
-            new_id = ids.for_document(document_identity(text, metadata, document_id))
-            found = self._maker.records(text, new_id, title=inherited.get("title"), with_sections=with_sections)
-            if is_own_record(metadata, document_id):  # a parent, as ParentDocumentRetriever passes it
-                rebase(found, text, metadata)
-                inherited = {
-                    key: value for key, value in inherited.items() if key not in (*DEFAULT_KEYS, *self._maker.keys)
-                }
-            yield found, inherited
 
-    def _document(self, record: Record, inherited: Mapping[str, Any]) -> Document:
-        return Document(
-            record.context + record.text, id=record.id, metadata=self._maker.flat_metadata(record, inherited)
-        )
+def _document(record: Record) -> Document:
+    return _new_document({"id": record.id, "metadata": record.metadata, "page_content": record.context + record.text})
 
 
 def _sources(documents: Iterable[Document]) -> Iterator[Source]:
-    return ((document.page_content, document.metadata, document.id) for document in documents)
+    return (Source(document.page_content, document.metadata, document.id) for document in documents)
 
 
 def _count_with_transformers(tokenizer: Any, text: str) -> int:

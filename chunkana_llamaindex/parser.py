@@ -1,57 +1,54 @@
-import re
-from collections.abc import Sequence
-from itertools import count, pairwise
-from typing import Any, Self
+import pickle
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from llama_index.core.node_parser import NodeParser
 from llama_index.core.node_parser.node_utils import default_id_func
-from llama_index.core.schema import BaseNode, Document, MetadataMode, NodeRelationship, RelatedNodeInfo, TextNode
+from llama_index.core.schema import BaseNode, Document
 from llama_index.core.utils import get_tqdm_iterable
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_serializer, field_validator
 
-from chunkana import ChunkConfig
-from chunkana.records import (
-    DEFAULT_FRONT_MATTER_KEYS,
-    Ids,
-    NewId,
-    Record,
-    RecordMaker,
-    Records,
-    adapter_config,
-    document_identity,
-    is_own_record,
-    rebase,
-)
+from chunkana import ChunkConfig, ConfigValidationError
+from chunkana.records import RecordMaker
+from chunkana_llamaindex.nodes import NodeWriter
 
-_RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
-_TEMPLATES = {
-    name: TextNode.model_fields[name].default for name in ("metadata_template", "metadata_separator", "text_template")
-}
+_PROBES = ("", "The ferry leaves at 09:45, weather permitting.", "```py\n\tx_1 = f(y)\n```", "Паром 渡口 👩‍👧")
 
 
 class ChunkanaNodeParser(NodeParser):
-    """Parses Markdown into nodes at its structure, within a hard limit. docs/llamaindex.md has the recipes.
+    """Parses Markdown into nodes at its structure, within a hard limit. docs/adapters.md has the options.
 
-    Every option is a JSON field, because a pipeline's cache and its workers see nothing else.
+    Any other keyword is a `ChunkConfig` field. Every option is held in a field, because a pipeline's cache and its
+    workers see nothing else.
     """
-
-    model_config = ConfigDict(extra="forbid")
 
     chunk_size: int | None = Field(None, description="The limit on what the embedder and the LLM get for a node.")
     chunk_overlap: int | None = Field(None, description="Overlap, which is metadata unless embed_overlap is set.")
     tokenizer: str | None = Field(None, description="A tokenizer's name; without one, sizes are characters.")
-    config: dict[str, Any] | None = Field(None, description="A whole ChunkConfig, instead of the three above.")
+    length_function: Callable[[str], int] | None = Field(None, description="A function from a text to its size.")
+    config: dict[str, Any] | None = Field(None, description="A whole ChunkConfig, instead of its single fields.")
     hierarchical: bool = Field(False, description="Also give parent nodes, linked by PARENT and CHILD.")
     max_parent_size: int | None = Field(None, description="The limit on a parent; four chunks by default.")
     add_context: bool = Field(True, description="Show the heading trail and table header to the embedder and LLM.")
     clean_text: bool = Field(False, description="Drop link targets, escapes and table padding from the text.")
     embed_overlap: bool = Field(False, description="Put the end of the chunk before in front of each text.")
     metadata_keys: list[str] | None = Field(None, description="Which of Chunkana's keys to keep.")
-    front_matter_keys: list[str] = Field(list(DEFAULT_FRONT_MATTER_KEYS), description="Front matter keys to copy.")
+    front_matter_keys: list[str] | None = Field(None, description="Front matter keys to copy.")
+    id_keys: list[str] | None = Field(None, description="The keys that identify a document, so that ids survive edits.")
+    more_options: dict[str, Any] = Field(default_factory=dict, description="The keywords that have no field here.")
 
-    def __init__(self, *, config: ChunkConfig | dict[str, Any] | None = None, **options: Any) -> None:
+    def __init__(self, **options: Any) -> None:
         options.pop("class_name", None)
-        super().__init__(config=config.to_dict() if isinstance(config, ChunkConfig) else config, **options)  # type: ignore[call-arg]
+        given = {name: options.pop(name) for name in list(options) if name in type(self).model_fields}
+        given["more_options"] = {**given.get("more_options", {}), **options}
+        if isinstance(given.get("length_function"), dict):
+            raise ConfigValidationError("length_function can't be read from a dict; pass it again, or name a tokenizer")
+        _maker(given)  # it checks the options, with the same errors as in LangChain
+        if isinstance(config := given.get("config"), ChunkConfig):
+            given["length_function"] = config.length_function
+            given["config"] = replace(config, length_function=None).to_dict()
+        super().__init__(**given)
 
     @classmethod
     def class_name(cls) -> str:
@@ -62,125 +59,30 @@ class ChunkanaNodeParser(NodeParser):
     def _forget_serialized_function(cls, value: Any) -> Any:
         return default_id_func if isinstance(value, dict) else value  # `to_dict` keeps only a function's name
 
-    @model_validator(mode="after")
-    def _check_options(self) -> Self:
-        self._maker()
-        return self
+    @field_serializer("length_function")
+    def _describe_function(self, measure: Callable[[str], int] | None) -> dict[str, Any] | None:
+        """A pipeline's cache must tell two functions apart, and their names don't."""
+        return None if measure is None else {"sizes": [float(measure(probe)) for probe in _PROBES]}
 
-    def _maker(self) -> RecordMaker:
-        config = None if self.config is None else ChunkConfig.from_dict(self.config)
-        return RecordMaker(
-            adapter_config(
-                config, chunk_size=self.chunk_size, chunk_overlap=self.chunk_overlap, tokenizer=self.tokenizer
-            ),
-            add_context=self.add_context,
-            clean_text=self.clean_text,
-            embed_overlap=self.embed_overlap,
-            max_parent_size=self.max_parent_size,
-            metadata_keys=self.metadata_keys,
-            front_matter_keys=self.front_matter_keys,
-        )
+    def __getstate__(self) -> dict[str, Any]:
+        pickle.dumps(self.length_function)  # the base class would drop it, and workers would count characters
+        return super().__getstate__()
 
     def _parse_nodes(self, nodes: Sequence[BaseNode], show_progress: bool = False, **kwargs: Any) -> list[BaseNode]:
-        maker, ids = self._maker(), Ids()
-        parsed: list[BaseNode] = []
-        for source in get_tqdm_iterable(nodes, show_progress, "Parsing nodes"):
-            parsed += self._parse(source, maker, ids)
-        return parsed
+        id_func = None if self.id_func is default_id_func else self.id_func
+        maker = _maker(dict(self))
+        writer = NodeWriter(maker, self.include_metadata, self.include_prev_next_rel, self.hierarchical, id_func)
+        return list(writer.nodes(get_tqdm_iterable(nodes, show_progress, "Parsing nodes")))
 
     def _postprocess_parsed_nodes(self, nodes: list[BaseNode], parent_doc_map: dict[str, Document]) -> list[BaseNode]:
         """The base class would replace exact offsets with a text search, and link parents to their children as NEXT."""
         return nodes
 
-    def _parse(self, source: BaseNode, maker: RecordMaker, ids: Ids) -> list[TextNode]:
-        text = source.get_content(MetadataMode.NONE)
-        is_ours = is_own_record(source.metadata, source.node_id)
-        theirs = source.metadata if self.include_metadata else {}
-        if is_ours:
-            theirs = {key: value for key, value in theirs.items() if key not in (*maker.keys, "context")}
-        inherited = {**maker.front_matter(text), **theirs}
-        context_key = "chunkana_context" if "context" in inherited else "context"
-        reserved, crowding = _reserved(source, theirs, context_key, maker)
-        found = maker.records(
-            text,
-            self._new_id(source, text, ids),
-            title=inherited.get("title"),
-            reserved=reserved,
-            with_sections=self.hierarchical,
-        )
-        if is_ours:
-            rebase(found, text, source.metadata)
 
-        ours = [f"chunkana_{key}" if key in inherited else key for key in maker.keys]
-        hidden = [*ours, *(key for key in inherited if key not in theirs), *crowding]
-        not_embedded = list(dict.fromkeys((*source.excluded_embed_metadata_keys, *hidden)))
-        not_for_llm = list(dict.fromkeys((*source.excluded_llm_metadata_keys, *hidden)))
-        # Deleting a document relies on SOURCE naming it, and a docstore's upsert on nothing more.
-        origin = source.source_node or RelatedNodeInfo(node_id=source.node_id, node_type=source.get_type())
-
-        # Each argument costs a validation for each node, so only templates that were changed are passed on.
-        templates = {
-            name: value for name, usual in _TEMPLATES.items() if (value := getattr(source, name, usual)) != usual
-        }
-
-        def node(record: Record) -> TextNode:
-            metadata = maker.flat_metadata(record, inherited)
-            if record.context:
-                metadata[context_key] = record.context.rstrip()
-            return TextNode(
-                id_=record.id,
-                text=record.text,
-                metadata=metadata,
-                excluded_embed_metadata_keys=not_embedded,
-                excluded_llm_metadata_keys=not_for_llm,
-                relationships={NodeRelationship.SOURCE: origin},
-                start_char_idx=record.metadata["start_index"],
-                end_char_idx=record.metadata["end_index"],
-                **templates,
-            )
-
-        nodes = [node(record) for record in (*found.leaves, *found.sections)]
-        self._link(nodes, found)
-        return nodes
-
-    def _new_id(self, source: BaseNode, text: str, ids: Ids) -> NewId:
-        if self.id_func is not default_id_func:
-            numbers = count()
-            return lambda path, text: self.id_func(next(numbers), source)
-        given_id = None if _RANDOM_ID.fullmatch(source.node_id) else source.node_id
-        return ids.for_document(document_identity(text, source.metadata, given_id))
-
-    def _link(self, nodes: list[TextNode], found: Records) -> None:
-        links = {node.id_: RelatedNodeInfo(node_id=node.id_) for node in nodes}
-        if self.include_prev_next_rel:
-            for left, right in pairwise(nodes[: len(found.leaves)]):
-                left.relationships[NodeRelationship.NEXT] = links[right.id_]
-                right.relationships[NodeRelationship.PREVIOUS] = links[left.id_]
-        if self.hierarchical:
-            by_id = {node.id_: node for node in nodes}
-            for section in found.sections:
-                by_id[section.id].relationships[NodeRelationship.CHILD] = [
-                    links[child.id] for child in section.children
-                ]
-                for child in section.children:
-                    by_id[child.id].relationships[NodeRelationship.PARENT] = links[section.id]
-
-
-def _reserved(
-    source: BaseNode, metadata: dict[str, Any], context_key: str, maker: RecordMaker
-) -> tuple[str, list[str]]:
-    """The text that LlamaIndex will add to each node's, and the keys hidden so that it takes at most half the limit."""
-    unseen = set(source.excluded_embed_metadata_keys) & set(source.excluded_llm_metadata_keys)
-    entries = {key: str(value) for key, value in metadata.items() if key not in unseen}
-    longest_last, hidden = sorted(entries, key=lambda key: len(entries[key])), list[str]()
-    if maker.add_context:
-        entries[context_key] = ""
-    while entries:
-        lines = (source.metadata_template.format(key=key, value=value) for key, value in entries.items())
-        template = getattr(source, "text_template", _TEMPLATES["text_template"])
-        reserved = template.format(metadata_str=source.metadata_separator.join(lines), content="")
-        if not longest_last or 2 * maker.chunker.measure(reserved) <= maker.chunker.config.max_chunk_size:
-            return reserved, hidden
-        hidden.append(longest_last.pop())
-        del entries[hidden[-1]]
-    return "", hidden
+def _maker(fields: dict[str, Any]) -> RecordMaker:
+    options = {name: value for name, value in fields.items() if name not in (*NodeParser.model_fields, "hierarchical")}
+    options |= options.pop("more_options")
+    if isinstance(options.get("config"), dict) and options.get("length_function"):
+        config = ChunkConfig.from_dict(options["config"])
+        options["config"] = replace(config, length_function=options.pop("length_function"))
+    return RecordMaker(**options)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from chunkana.errors import MissingExtraError, require
-from chunkana.records import HuggingFaceCounter, model_file
+from chunkana.tools import HuggingFaceCounter, model_file
 from chunkana_vault.errors import VaultError
 
 # It may also have `name`, which the index records, and `count_tokens` with `max_tokens`, which size the chunks.

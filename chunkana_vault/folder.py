@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from chunkana.cli.terminal import display_name
-from chunkana.records import MARKDOWN_SUFFIXES, StrPath, markdown_files
+from chunkana.tools import MARKDOWN_SUFFIXES, StrPath, markdown_files
 from chunkana_vault.errors import VaultError
 
 _CLOCK_STEP = 2 * 10**9  # nanoseconds; the coarsest that file systems keep

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from chunkana.records import UNSPACED_SCRIPT
+from chunkana.tools import UNSPACED_SCRIPT
 
 # Marks count as letters, or Indic words would fall apart.
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"

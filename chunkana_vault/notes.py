@@ -4,8 +4,8 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import NamedTuple, TypedDict
 
-from chunkana import Chunk, ChunkConfig, chunk_markdown, render_for_embedding
-from chunkana.records import Abridged, RecordMaker
+from chunkana import Chunk, ChunkConfig, chunk_markdown
+from chunkana.records import RecordMaker, Source
 from chunkana_vault.embedding import Embedder
 
 DEFAULT_SIZE = 1500
@@ -44,30 +44,27 @@ def record_maker(embedder: Embedder) -> RecordMaker:
     """Chunks that fit the model's window, context included, if the embedder says what that is."""
     count_tokens = getattr(embedder, "count_tokens", None)
     size = getattr(embedder, "max_tokens", 256) if count_tokens else DEFAULT_SIZE
-    config = ChunkConfig(
-        size, overlap_size=0, split_level=6, preserve_atomic_blocks=False, length_function=count_tokens
-    )
-    return RecordMaker(config, add_context=True)
+    return RecordMaker(chunk_size=size, chunk_overlap=0, split_level=6, length_function=count_tokens, clean_text=True)
 
 
 def note_rows(source: str, text: str, maker: RecordMaker) -> list[Row]:
-    title = maker.usable_title(PurePosixPath(source).stem)
-    chunks = maker.chunker.chunk(Abridged.of(text).text, title=title)
-    return [
-        Row(
-            source,
-            number,
-            _heading(chunk),
-            chunk.metadata["chunk_type"],
-            chunk.metadata["header_path"],
-            chunk.start_line,
-            chunk.end_line,
-            chunk.content,
-            embedded,
-            sha256(embedded.encode()).digest(),
-        )
-        for number, (chunk, embedded) in enumerate(zip(chunks, render_for_embedding(chunks), strict=True))
-    ]
+    (found,) = maker.split([Source(text, {"title": PurePosixPath(source).stem})])
+    return [_row(source, number, leaf.chunk, leaf.context + leaf.text) for number, leaf in enumerate(found.leaves)]
+
+
+def _row(source: str, number: int, chunk: Chunk, embedded: str) -> Row:
+    return Row(
+        source,
+        number,
+        _heading(chunk),
+        chunk.metadata["chunk_type"],
+        chunk.metadata["header_path"],
+        chunk.start_line,
+        chunk.end_line,
+        chunk.content,
+        embedded,
+        sha256(embedded.encode()).digest(),
+    )
 
 
 def _heading(chunk: Chunk) -> str:

@@ -12,7 +12,8 @@ from typing import Any, TypedDict
 from chunkana import ParseError
 from chunkana.cli.terminal import display_name, printable
 from chunkana.errors import require
-from chunkana.records import RecordMaker, StrPath, read_text
+from chunkana.records import RecordMaker
+from chunkana.tools import StrPath, read_text
 from chunkana_vault import folder
 from chunkana_vault.catalog import FORMAT_VERSION, Catalog, Stamp
 from chunkana_vault.embedding import Embedder, OnnxEmbedder, name_of

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from chunkana import ChunkConfig, ChunkMetadata, analyze_markdown
+from chunkana.records import DEFAULT_KEYS, RecordOptions
 
 ROOT = Path(__file__).parents[1]
 
@@ -39,6 +40,8 @@ def test_every_option_and_key_is_documented():
     options, keys = read("docs/configuration.md"), read("docs/metadata.md") + read("docs/hierarchy.md")
     assert [field.name for field in fields(ChunkConfig) if f"`{field.name}" not in options] == []
     assert [key for key in ChunkMetadata.__annotations__ if f"`{key}`" not in keys] == []
+    names = [*DEFAULT_KEYS, *(field.name for field in fields(RecordOptions))]
+    assert [name for name in names if f"`{name}`" not in read("docs/adapters.md")] == []
 
 
 @pytest.mark.notebooks

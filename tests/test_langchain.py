@@ -1,5 +1,4 @@
 import asyncio
-import json
 import pickle
 from copy import deepcopy
 from uuid import UUID, uuid4
@@ -9,6 +8,7 @@ import pytest
 pytest.importorskip("langchain_classic")
 
 from langchain_chroma import Chroma
+from langchain_classic.embeddings import CacheBackedEmbeddings
 from langchain_classic.retrievers import MultiVectorRetriever, ParentDocumentRetriever
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
@@ -17,12 +17,12 @@ from langchain_core.language_models import ParrotFakeChatModel
 from langchain_core.output_parsers import StrOutputParser
 from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.runnables import RunnablePassthrough
-from langchain_core.stores import InMemoryStore
+from langchain_core.stores import InMemoryByteStore, InMemoryStore
 from langchain_core.vectorstores import InMemoryVectorStore
-from langchain_text_splitters import TextSplitter
+from langchain_text_splitters import RecursiveCharacterTextSplitter, TextSplitter
 
-from chunkana import ChunkConfig, ConfigValidationError, MarkdownChunker
-from chunkana_langchain import ChunkanaTextSplitter
+from chunkana import ChunkConfig, MarkdownChunker, analyze_markdown
+from chunkana_langchain import NO_ID, ChunkanaTextSplitter
 from tests.embedders import CountingEmbedder, bag_of_words
 from tests.generators import prose
 from tests.test_files import TEXT
@@ -38,14 +38,18 @@ class Words(CountingEmbedder, Embeddings):
         return bag_of_words(text)
 
 
-def chroma():
+def chroma(embeddings=None):
     from chromadb import Settings
 
-    return Chroma(uuid4().hex, Words(), client_settings=Settings(anonymized_telemetry=False))
+    return Chroma(uuid4().hex, embeddings or Words(), client_settings=Settings(anonymized_telemetry=False))
 
 
 def ids(documents):
     return [document.id for document in documents]
+
+
+def own_text(document):
+    return document.page_content[document.metadata["context_length"] :]
 
 
 def test_every_method_agrees():
@@ -57,36 +61,23 @@ def test_every_method_agrees():
     assert asyncio.run(splitter.atransform_documents([MANUAL])) == documents
     assert pickle.loads(pickle.dumps(splitter)).split_documents(iter([MANUAL])) == documents
     assert splitter.split_text(" ") == []
+    assert documents == [Document(found.page_content, id=found.id, metadata=found.metadata) for found in documents]
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"chunk_sise": 9},
-        {"chunk_size": 9, "config": ChunkConfig()},
-        {"metadata_keys": ["path"]},
-        {"max_parent_size": 5},
-    ],
-)
-def test_wrong_options_are_errors(options):
-    with pytest.raises(ConfigValidationError):
-        ChunkanaTextSplitter(**options)
+def test_the_base_classs_arguments_are_taken_in_its_order():
+    expected = ChunkanaTextSplitter(300, 20).split_text(TEXT)
+    assert ChunkanaTextSplitter(300, 20, len, "end", True, False).split_text(TEXT) == expected
+    assert ChunkanaTextSplitter(300, 20, keep_separator=True, strip_whitespace=True).split_text(TEXT) == expected
 
 
-def test_a_whole_config_and_its_fields():
-    assert len(ChunkanaTextSplitter(config=ChunkConfig(20)).split_text(f"```\n{prose(99)}\n```")) == 1
-    assert len(ChunkanaTextSplitter(split_level=2).split_text("# A\na\n## B\nb")) == 2
-
-
-def test_metadata_is_flat_and_offsets_are_exact():
-    text = "---\ntitle: 2020-01-02\ntags: [a, 1]\n---\n" + "## Same\r\n\r\nSame text.\r\n\r\n" * 3
-    documents = ChunkanaTextSplitter(chunk_size=100, add_start_index=True).create_documents([text])
-    assert [document.metadata["start_line"] for document in documents] == [5, 9, 13]
+def test_by_default_every_piece_of_a_table_is_a_table_and_the_rest_is_verbatim():
+    text = "# Fares\r\n\r\n| To | Price |\r\n|---|---|\r\n" + "| Skye | 4 |\r\n" * 200
+    documents = ChunkanaTextSplitter().create_documents([text])
+    assert len(documents) == 4 and max(len(document.page_content) for document in documents) <= 800
     for document in documents:
         metadata = document.metadata
-        assert text[metadata["start_index"] : metadata["end_index"]] == document.page_content
-        assert all(type(value) in (str, int) for value in metadata.values())
-        assert (metadata["title"], json.loads(metadata["tags"])) == ("2020-01-02", ["a", 1])
+        assert own_text(document) == text[metadata["start_index"] : metadata["end_index"]]
+        assert analyze_markdown(document.page_content).tables[0].row_count == own_text(document).count("Skye")
         assert metadata["chunk_id"] == document.id == str(UUID(document.id))
 
 
@@ -96,16 +87,7 @@ def test_the_users_keys_and_objects_are_left_alone():
     first, second, *_ = ChunkanaTextSplitter(chunk_size=300).split_documents([source])
     first.metadata["nested"]["a"].append(2)
     assert source == before and before.metadata.items() <= second.metadata.items()
-    assert TEXT[second.metadata["chunkana_start_index"] :].startswith(second.page_content)
-
-
-def test_keys_can_be_chosen_and_bad_front_matter_stops_nothing():
-    splitter = ChunkanaTextSplitter(metadata_keys=["header_path_list"], front_matter_keys=["a"], add_start_index=True)
-    found = splitter.create_documents(["---\na: [\n---\n# A", "---\na: 1\ntitle: x\n---\nB"])
-    assert [document.metadata for document in found] == [
-        {"header_path_list": '["A"]', "start_index": 13},
-        {"header_path_list": "[]", "start_index": 22, "a": 1},
-    ]
+    assert TEXT[second.metadata["chunkana_start_index"] :].startswith(own_text(second))
 
 
 def test_payloads_become_a_placeholder_and_offsets_stay_true():
@@ -116,21 +98,6 @@ def test_payloads_become_a_placeholder_and_offsets_stay_true():
     assert text[second.metadata["start_index"] : second.metadata["end_index"]] == second.page_content
 
 
-def test_ids_are_unique_across_calls_and_survive_edits():
-    splitter, same = ChunkanaTextSplitter(chunk_size=100), "## Same\n\nText.\n\n" * 2
-    metadatas = [{"source": "a"}, {"source": "b"}, {"source": "a", "page": 1}, {"source": "a", "page": 2}, {}, {"x": 1}]
-    calls = [[Document(same * 2, metadata=metadata)] for metadata in metadatas]
-    calls += [
-        [Document(same + "## Other")],
-        [Document(same * 2, id="1")],
-        [Document(same, metadata={"source": "c"})] * 2,
-    ]
-    found = [name for call in calls for name in ids(splitter.split_documents(call))]
-    assert len(set(found)) == len(found)
-    edited = Document("## New\n\nText.\n\n" + same * 2, metadata={"source": "a", "modified": "today"})
-    assert ids(splitter.split_documents([edited]))[1:] == found[:4]
-
-
 @pytest.mark.parametrize("tokenizer", [None, "cl100k_base"])
 @pytest.mark.parametrize("size", [40, 90, 300])
 def test_context_and_overlap_stay_within_the_limit(size, tokenizer):
@@ -138,6 +105,7 @@ def test_context_and_overlap_stay_within_the_limit(size, tokenizer):
     splitter = ChunkanaTextSplitter(size, size // 3, tokenizer=tokenizer, add_context=True, embed_overlap=True)
     documents = splitter.split_documents([MANUAL])
     assert max(measure(document.page_content) for document in documents) <= size
+    assert all(own_text(d) == TEXT[d.metadata["start_index"] : d.metadata["end_index"]] for d in documents)
     assert any(document.metadata["previous_content"] + "\n" in document.page_content for document in documents[1:])
 
 
@@ -177,7 +145,7 @@ def test_a_rag_chain(make_store):
 
 
 def test_an_upsert_leaves_no_stale_value():
-    store, splitter = chroma(), ChunkanaTextSplitter(chunk_size=100)
+    store, splitter = chroma(), ChunkanaTextSplitter(chunk_size=100, id_keys=["source"])
     for text in ("## A\n\nOne two three.\n\n## B\n\nFour five six.", "## A\n\nOne two three."):
         documents = splitter.create_documents([text], [{"source": "a"}])
         store.add_documents(documents)
@@ -197,7 +165,7 @@ def test_parent_document_retriever_with_identical_parents():
     children = store.similarity_search("kiln", k=99)
     assert len(children) == 6 and {child.metadata["header_path"] for child in children} == {"/Book/Same"}
     for child in children:
-        assert text[child.metadata["start_index"] : child.metadata["end_index"]] == child.page_content
+        assert text[child.metadata["start_index"] : child.metadata["end_index"]] == own_text(child)
         assert child.metadata["chunk_id"] == child.id
 
 
@@ -212,26 +180,44 @@ def test_small_to_big_drops_no_hit(max_parent_size):
     retriever.docstore.mset([(parent.id, parent) for parent in parents])
     for chunk in chunks:
         (parent,) = retriever.invoke(chunk.page_content)
-        assert chunk.page_content in parent.page_content and len(parent.page_content) <= max_parent_size
-        assert {chunk.metadata["prev_sibling_id"], chunk.metadata["next_sibling_id"]} <= {"", *ids(chunks + parents)}
+        assert own_text(chunk) in parent.page_content and len(parent.page_content) <= max_parent_size
+        assert {chunk.metadata["prev_sibling_id"], chunk.metadata["next_sibling_id"]} <= {NO_ID, *ids(chunks + parents)}
     gauges = TEXT[TEXT.index("## Gauges") : TEXT.index("## Alarms")].strip()
-    assert (gauges in [parent.page_content for parent in parents]) == (max_parent_size > len(gauges))
+    assert (gauges in map(own_text, parents)) == (max_parent_size > len(gauges))
 
 
-@pytest.mark.parametrize(
-    ("options", "recipe"),
-    [
-        ({}, {"key_encoder": lambda document: document.id}),
-        ({"metadata_keys": ["header_path"]}, {"key_encoder": "sha256"}),
-    ],
-)
-def test_indexing_an_edit_embeds_little(options, recipe):
-    sections = [f"## Part {number}\n\n{prose(300, f'Part{number}')}" for number in range(150)]
-    splitter = ChunkanaTextSplitter(chunk_size=500, add_context=True, **options)
-    store, manager = InMemoryVectorStore(Words()), InMemoryRecordManager("notes")
-    for edit in ("", " One more sentence."):
-        sections[20] += edit
-        store.embedding.texts.clear()
-        documents = splitter.create_documents(["\n\n".join(["# Book", *sections])], [{"source": "book.md"}])
-        index(documents, manager, store, cleanup="scoped_full", source_id_key="source", **recipe)
-    assert (len(store.embedding.texts), len(store.store)) == (1, 150)
+def test_parent_document_retriever_with_langchains_parents_that_share_a_chunk():
+    retriever = ParentDocumentRetriever(
+        vectorstore=(store := chroma()),
+        docstore=InMemoryStore(),
+        parent_splitter=RecursiveCharacterTextSplitter(chunk_size=400, chunk_overlap=0),
+        child_splitter=ChunkanaTextSplitter(chunk_size=200),
+    )
+    text = "".join(f"{prose(190, word)}\n\n{prose(190)}\n\n" for word in ("Kiln", "Loom", "Mill"))
+    retriever.add_documents([Document(text, metadata={"source": "a"})])
+    assert len(store.get()["ids"]) == 6 and "Loom" in retriever.invoke("loom")[0].page_content
+
+
+def test_after_an_edit_a_rename_and_a_deletion_the_store_equals_a_fresh_one():
+    def update(store, manager, files):
+        documents = [Document(text, metadata={"source": name, "readers": who}) for name, (text, who) in files.items()]
+        chunks = ChunkanaTextSplitter(400).split_documents(documents)
+        index(chunks, manager, store, cleanup="full", key_encoder=lambda chunk: chunk.id)
+        return sorted(store.get_by_ids(store.get()["ids"]), key=lambda document: document.id)
+
+    def book(word):
+        return "\n\n".join(f"## Part {number}\n\n{prose(300, f'{word}{number}')}" for number in range(20))
+
+    model = Words()
+    cached = CacheBackedEmbeddings.from_bytes_store(model, InMemoryByteStore(), key_encoder="sha256")
+    store, manager = chroma(cached), InMemoryRecordManager("notes")
+    update(store, manager, {name: (book(name), "all") for name in ("Edit", "Move", "Drop", "Lock")})
+    model.texts.clear()
+    added = f"## New\n\n{prose(200)}"
+    files = {
+        "Edit": (f"{added}\n\n{book('Edit')}", "all"),
+        "Moved": (book("Move"), "all"),
+        "Lock": (book("Lock"), "me"),
+    }
+    assert update(store, manager, files) == update(chroma(), InMemoryRecordManager("fresh"), files)
+    assert model.texts == [added]

@@ -9,23 +9,28 @@ pytest.importorskip("llama_index.vector_stores.chroma")
 import chromadb
 from llama_index.core import Document, SimpleDirectoryReader, StorageContext, VectorStoreIndex
 from llama_index.core.embeddings import BaseEmbedding
-from llama_index.core.ingestion import IngestionPipeline
+from llama_index.core.ingestion import DocstoreStrategy, IngestionPipeline
 from llama_index.core.node_parser import NodeParser, SentenceSplitter, get_leaf_nodes
 from llama_index.core.postprocessor import PrevNextNodePostprocessor
 from llama_index.core.retrievers import AutoMergingRetriever
-from llama_index.core.schema import MetadataMode, NodeWithScore
+from llama_index.core.schema import MetadataMode, NodeWithScore, TextNode
 from llama_index.core.storage.docstore import SimpleDocumentStore
+from llama_index.core.storage.kvstore import SimpleKVStore
 from llama_index.vector_stores.chroma import ChromaVectorStore
+from pydantic import Field
 
-from chunkana import ChunkConfig, MarkdownChunker
+from chunkana import ChunkConfig, ConfigValidationError, MarkdownChunker, analyze_markdown
 from chunkana_llamaindex import ChunkanaNodeParser
 from tests.embedders import bag_of_words
-from tests.generators import prose
+from tests.generators import count_words, prose
 from tests.test_files import TEXT
 
 
 class Words(BaseEmbedding):
+    texts: list[str] = Field(default_factory=list)
+
     def _get_text_embedding(self, text):
+        self.texts.append(text)
         return bag_of_words(text)
 
     _get_query_embedding = _get_text_embedding
@@ -80,7 +85,7 @@ def test_context_reaches_the_models_and_bookkeeping_does_not(mode):
     (node,) = [node for node in parse(document, chunk_size=600) if "Turnstone" in node.text]
     context = node.metadata["chunkana_context"]
     assert "Tidewatch > Gauges" in context and "| Model " in context and "| Model " not in node.text
-    assert node.get_content(mode) == f"team=pier\ncontext=mine\nchunkana_context={context}\n\n{node.text}"
+    assert node.get_content(mode) == f"team=pier\ncontext=mine\nchunkana_context={context}\n{node.text}"
     assert document == before
 
 
@@ -106,12 +111,86 @@ def test_serialization_async_and_progress(capsys):
         assert asyncio.run(copy.aget_nodes_from_documents(documents)) == nodes
 
 
-def test_ids_do_not_depend_on_a_readers_random_ids(tmp_path):
+def test_ids_follow_the_documents_id_unless_keys_identify_it(tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.md").write_text(TEXT)
-    parser = ChunkanaNodeParser(chunk_size=500)
-    first, second = (ids(parser(SimpleDirectoryReader(tmp_path).load_data())) for _ in range(2))
-    assert first == second and len(set(first)) == len(first)
+
+    def twice(parser, **options):
+        return [ids(parser(SimpleDirectoryReader(tmp_path, **options).load_data())) for _ in range(2)]
+
+    for first, second in (
+        twice(ChunkanaNodeParser(), filename_as_id=True),
+        twice(ChunkanaNodeParser(id_keys=["file_path"])),
+    ):
+        assert first == second and len(set(first)) == len(first)
+    first, second = (ids(parse(Document(text=TEXT, id_=str(uuid4())))) for _ in range(2))
+    assert not set(first) & set(second)
+
+
+def test_nodes_are_valid_and_share_nothing_that_can_change():
+    first, second, *_ = nodes = parse(chunk_size=300, hierarchical=True)
+    assert [TextNode.from_json(node.to_json()).to_dict() for node in nodes] == [node.to_dict() for node in nodes]
+    before = second.to_dict()
+    first.excluded_embed_metadata_keys.append("x")
+    first.metadata["x"], first.embedding = 1, [1.0]
+    assert second.to_dict() == before and pickle.loads(pickle.dumps(second)) == second
+
+
+@pytest.mark.parametrize("opening", ["", "# Fares\n\n"])
+def test_a_reopened_table_or_fence_reads_as_one(opening):
+    table, code = "| To | Price |\n|---|---|\n" + "| Skye | 4 |\n" * 200, "```py\n" + "skye()\n" * 300 + "```"
+    for node in parse(Document(text=opening + table)):
+        assert analyze_markdown(node.get_content(MetadataMode.LLM)).tables[0].row_count == node.text.count("Skye")
+    for node in parse(Document(text=opening + code)):
+        assert analyze_markdown(node.get_content(MetadataMode.LLM)).code_blocks[0].content.startswith("skye()")
+
+
+@pytest.mark.parametrize("clean_text", [False, True])
+def test_the_limit_in_tokens_holds_on_the_final_text_of_the_corpus(public_data, clean_text):
+    parser = ChunkanaNodeParser(chunk_size=128, tokenizer="cl100k_base", clean_text=clean_text)
+    documents = [Document(text=found["text"], metadata={"name": found["id"]}) for found in public_data("corpus/*")[::2]]
+    measure = MarkdownChunker(ChunkConfig(tokenizer="cl100k_base")).measure
+    assert max(measure(node.get_content(MetadataMode.EMBED)) for node in parser(documents)) <= 128
+
+
+def test_any_config_field_is_an_option_that_caches_and_workers_see():
+    parser = ChunkanaNodeParser(split_level=1, length_function=count_words, chunk_size=50)
+    documents = [Document(text=f"# A\na\n# B\n{prose(500)}", id_="a")]
+    assert parser(documents)[0].text == "# A\na" and pickle.loads(pickle.dumps(parser))(documents) == parser(documents)
+    assert parser.to_json() != ChunkanaNodeParser(split_level=1, length_function=len, chunk_size=50).to_json()
+    assert ChunkanaNodeParser.from_json(ChunkanaNodeParser(split_level=1).to_json())(documents)[0].text == "# A\na"
+    with pytest.raises(ConfigValidationError, match="pass it again"):
+        ChunkanaNodeParser.from_dict(parser.to_dict())
+    with pytest.raises((pickle.PicklingError, AttributeError), match="lambda"):
+        pickle.dumps(ChunkanaNodeParser(length_function=lambda text: 1))
+    assert len(parse(config=ChunkConfig(9000, length_function=count_words, strategy_override="fallback"))) == 1
+
+
+def test_after_an_edit_a_rename_and_a_deletion_the_store_equals_a_fresh_one():
+    def new_pipeline(model):
+        return IngestionPipeline(
+            transformations=[ChunkanaNodeParser(chunk_size=400), model],
+            docstore=SimpleDocumentStore(),
+            docstore_strategy=DocstoreStrategy.UPSERTS_AND_DELETE,
+            vector_store=chroma(),
+            disable_cache=True,
+        )
+
+    def update(pipeline, files):
+        pipeline.run(documents=[Document(text=text, id_=name) for name, text in files.items()])
+        stored = pipeline.vector_store.client.get()
+        return sorted(zip(stored["ids"], stored["documents"], stored["metadatas"], strict=True))
+
+    def book(word):
+        return "\n\n".join(f"## Part {number}\n\n{prose(300, f'{word}{number}')}" for number in range(20))
+
+    pipeline = new_pipeline(model := Words(embeddings_cache=SimpleKVStore()))
+    update(pipeline, {name: book(name) for name in ("Edit", "Move", "Drop")})
+    model.texts.clear()
+    added = f"## New\n\n{prose(200)}"
+    files = {"Edit": f"{added}\n\n{book('Edit')}", "Moved": book("Move")}
+    assert update(pipeline, files) == update(new_pipeline(Words()), files)
+    assert model.texts == [added]
 
 
 def test_nodes_as_input_keep_the_original_source():
@@ -154,7 +233,7 @@ def test_auto_merging_and_neighbours():
     nodes = parse(Document(text=text), chunk_size=300, hierarchical=True, max_parent_size=600)
     storage, leaves = StorageContext.from_defaults(), get_leaf_nodes(nodes)
     storage.docstore.add_documents(nodes)
-    assert ids(leaves) == ids(parse(Document(text=text), chunk_size=300, max_parent_size=600))
+    assert [leaf.text for leaf in leaves] == [node.text for node in parse(Document(text=text), chunk_size=300)]
     retriever = VectorStoreIndex(leaves, storage_context=storage, embed_model=Words()).as_retriever(similarity_top_k=2)
     assert [hit.text for hit in AutoMergingRetriever(retriever, storage).retrieve("kiln")] == [section]
     assert all(node.parent_node.node_id == node.metadata["parent_id"] for node in leaves if node.parent_node)

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from chunkana import BATCH_SCHEMA, ChunkConfig, MarkdownChunker, chunk_batch, chunk_markdown
+from chunkana import BATCH_SCHEMA, ChunkConfig, MarkdownChunker, chunk_batch
+from chunkana.records import RecordMaker, Source
 from tests.generators import count_bytes
 from tests.test_files import TEXT
 
@@ -39,7 +40,10 @@ def test_the_core_imports_no_framework():
 def test_a_batch_has_a_fixed_schema_and_its_rows_do_not_depend_on_batching():
     assert chunk_batch([], []) == {name: [] for name in BATCH_SCHEMA}
     assert rows(chunk_batch(IDS, TEXTS, CONFIG)) == LOOP
-    assert [row["content"] for row in LOOP if row["doc_id"] == "c"] == [c.content for c in chunk_markdown(TEXT, CONFIG)]
+    (found,) = RecordMaker(config=CONFIG).split([Source(TEXT, id="c")])
+    records = [(leaf.id, leaf.context, leaf.text) for leaf in found.leaves]
+    assert [(row["chunk_id"], row["context"], row["content"]) for row in LOOP if row["doc_id"] == "c"] == records
+    assert chunk_batch(["a"], [f"![a](data:a/b;base64,{'QUJD' * 50_000})"])["content"] == ["![a](data:a/b;base64,...)"]
     assert len({row["chunk_id"] for row in LOOP}) == len(LOOP)
     assert {row["doc_id"] for row in LOOP} == {"c", "d", "f"}
     with pytest.raises(ValueError, match="needs an id"):

@@ -40,7 +40,8 @@ class Builder:
 
         chunk: Chunk = _NEW(Chunk)  # these fields need none of the checks in `Chunk.__init__`
         chunk.content = content
-        chunk.start_line = self._line or blocks[0].line
+        self._line = self._line or blocks[0].line + document.view.count("\n", blocks[0].start, cut.start)
+        chunk.start_line = self._line
         chunk.end_line = self._end_line(cut, blocks[-1])
         chunk.metadata = metadata
         chunk.render_hints = hints_for(document, cut, blocks, content, removed)
@@ -55,7 +56,7 @@ class Builder:
         index = self.document.index_at(following)
         if index < len(self.document.blocks) and self.document.blocks[index].start >= cut.end:
             self._line = self.document.blocks[index].line
-        elif last.start >= cut.start or not self._line:
+        elif last.start >= cut.start:
             self._line = last.line + view.count("\n", last.start, following)
         else:
             self._line += view.count("\n", cut.start, following)

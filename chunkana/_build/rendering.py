@@ -35,23 +35,23 @@ def with_context(chunk: Chunk, title: str | None) -> str:
 
 def for_embedding(chunk: Chunk, title: str | None) -> str:
     context = context_of(chunk, title)
-    text = context.preface() + cleaned(chunk, context.head)
+    head = cleaned_head(context.head) + "\n" if context.head else ""
+    text = context.preface() + head + cleaned(chunk)
     return text.rstrip() or "…"  # embedding services reject an empty string
 
 
-def cleaned(chunk: Chunk, head: str) -> str:
-    """A chunk's content, behind the reopened head of its block, without noise."""
+def cleaned(chunk: Chunk) -> str:
+    """A chunk's content without noise."""
     content, hints = chunk.content, chunk.render_hints
     labels = set(hints["labels"]) if hints is not None and "labels" in hints else NO_LABELS
     if hints is not None and hints.get("size") == len(content):  # else the content was changed after the cut
         regions = [Region(start, min(end, len(content)), Reading(name)) for start, end, name in hints["regions"]]
     else:
         regions = _scanned_regions(content, chunk.metadata)
-    text = clean(content, regions, labels)
-    return f"{_cleaned_head(head)}\n{text}".rstrip() if head else text
+    return clean(content, regions, labels)
 
 
-def _cleaned_head(head: str) -> str:
+def cleaned_head(head: str) -> str:
     if head.lstrip().startswith("<"):
         return clean(head, [Region(0, len(head), Reading.HTML_TABLE)], NO_LABELS)
     return clean(head, find_regions(scan_fragment(head), 0, len(head)), NO_LABELS)

@@ -21,6 +21,8 @@ class Cut:
         self.size = boundary.end - start  # of the content, in the limit's unit
         self.ratio = 1.0  # characters per unit
         self.spare = -1  # what the limit leaves beside content and context, if it covers the context
+        self.front = ""  # the reserved text and the context, if the limit covers them
+        self.front_size = 0
         self.short_context: Context | None = None  # if the full one doesn't fit
 
     def finest_grain(self) -> Grain:

@@ -10,7 +10,7 @@ from chunkana._cut.engine import Engine
 from chunkana._cut.fitting import Fitter
 from chunkana._cut.gauge import Room
 from chunkana._cut.plan import Plan
-from chunkana._cut.sections import add_heading
+from chunkana._cut.sections import add_heading, with_breaks
 from chunkana._outline.headings import Outline
 from chunkana._scan import grains
 from chunkana._scan.text import next_start, skip_space, trim
@@ -35,7 +35,7 @@ class Cutter:
         self._section = 0
         self._grain = grains.SECTION  # of the cut at `position`
         self._carried = NOTHING_CARRIED
-        self._headings_taken = 0
+        self._headings_taken = outline.index_from(0)
         self._has_started = False
         self._horizon = _FAR  # in a stream, sections are known only up to here
 
@@ -49,6 +49,9 @@ class Cutter:
             self._headings_taken += 1
         sections[-1].end = trim(view, len(view))
         self._horizon = _FAR if settled == _FAR else trim(view, max(0, stop))
+
+    def break_at(self, breaks: list[int]) -> None:
+        self.engine.sections = with_breaks(self.engine.sections, breaks, self.outline)
 
     def next_cut(self) -> Cut | None:
         """None at the end of the document, or of what a stream has settled."""
@@ -70,7 +73,10 @@ class Cutter:
             return None
         cut.following, cut.start_grain, cut.carried = following, self._grain, self._carried
         self.position, self._section, self._grain = following, cut.next_section, cut.end_grain
-        is_inside = cut.end_grain is not grains.SECTION
+        sections = self.engine.sections
+        is_inside = cut.end_grain is not grains.SECTION or (
+            cut.next_section < len(sections) and sections[cut.next_section].starts_chunk
+        )
         self._carried = carried_over(self.document, start, following, cut.carried) if is_inside else NOTHING_CARRIED
         return cut
 

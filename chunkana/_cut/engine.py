@@ -8,7 +8,7 @@ from chunkana._cut.gauge import Room
 from chunkana._cut.plan import Plan
 from chunkana._cut.sections import Section
 from chunkana._cut.table_groups import table_group_across
-from chunkana._outline.headings import ROOT, Heading, Outline
+from chunkana._outline.headings import ROOT, Outline
 from chunkana._scan import grains
 from chunkana._scan.text import next_start
 
@@ -17,7 +17,8 @@ class Engine:
     def __init__(self, outline: Outline, plan: Plan) -> None:
         self.outline = outline
         self.plan = plan
-        self.sections = [Section(outline.document.start, ROOT)]
+        above = outline.index_from(0)
+        self.sections = [Section(outline.document.start, outline.headings[above - 1] if above else ROOT)]
 
     def boundary(self, start: int, first: int, room: Room) -> Boundary:
         """End the chunk that begins at `start`, in the section with index `first`."""
@@ -43,7 +44,7 @@ class Engine:
     def _joins(self, start: int, first: int, index: int, room: Room) -> bool:
         """Whether a section that fits joins the chunk."""
         section, plan = self.sections[index], self.plan
-        if not self._may_meet(first, section.top):
+        if not self._may_meet(first, section):
             return False
         if plan.strategy.fills:
             return True
@@ -59,18 +60,18 @@ class Engine:
             self.plan.strategy.fills
             and self.sections[index - 1].end - start < room.minimum
             and section.end - section.start > room.limit
-            and self._may_meet(first, section.top)
+            and self._may_meet(first, section)
         )
 
-    def _may_meet(self, first: int, heading: Heading) -> bool:
-        """The options that keep sections apart under any strategy."""
+    def _may_meet(self, first: int, section: Section) -> bool:
+        """What keeps sections apart under any strategy."""
         is_preamble = self.sections[first].last is ROOT and self.plan.has_preamble
-        return heading.level > self.plan.options.split_level and not is_preamble
+        return section.top.level > self.plan.options.split_level and not (is_preamble or section.starts_chunk)
 
     def _is_kin(self, start: int, first: int, index: int, is_small: bool) -> bool:
         """A section joins only its parent or an earlier sibling, and the tail of a cut one only its own parent."""
         opening, heading = self.sections[first], self.sections[index].top
-        is_tail = start > opening.start and opening.last is not ROOT
+        is_tail = start > min(opening.start, opening.top.start) and opening.last is not ROOT
         if heading.level <= self.plan.strategy.starts_chunk_level:
             is_introduction = index == first + 1 and opening.last.level <= 1 and not is_tail
             return is_small and is_introduction and heading.level > opening.last.level
@@ -86,7 +87,7 @@ class Engine:
         high = min(section.end, start + LOOK_AHEAD * room.limit)
         boundary = self._even_boundary(Search(self.outline, self.plan, room, start, body, high), section.end)
         if boundary.end >= section.end:
-            boundary.grain, index = grains.SECTION, index + 1
+            boundary.end, boundary.grain, index = section.end, grains.SECTION, index + 1
         boundary.next_section = index
         return boundary
 

@@ -144,6 +144,7 @@ class Fitter:
             cut.oversize = None
         if self.counts_context:
             cut.spare, cut.short_context = max(0, spare), front.context
+        cut.front, cut.front_size = front.text, front.size
         cut.size, cut.ratio = trial.size + gauge.scale.fixed - front.size, gauge.ratio
         if front.text and abs(cut.size - self.plan.minimum) < 4:  # tokens merge where the context meets the content
             cut.size = gauge.size("", cut.start, cut.end)

@@ -1,6 +1,7 @@
 """Sections, the units that the engine joins or cuts."""
 
-from chunkana._outline.headings import ROOT, Heading
+from chunkana._outline.headings import ROOT, Heading, Outline
+from chunkana._scan.text import next_start, skip_space, trim
 
 
 class Section:
@@ -11,6 +12,31 @@ class Section:
         self.end = start
         self.top = heading  # the outermost of its headings
         self.last = heading
+        self.starts_chunk = False  # whatever the sizes
+
+
+def with_breaks(sections: list[Section], breaks: list[int], outline: Outline) -> list[Section]:
+    """The sections, divided so that one that starts a chunk follows each break."""
+    view, divided, index = outline.document.view, list[Section](), 0
+    for section in sections:
+        divided.append(section)
+        while index < len(breaks) and breaks[index] < section.end:
+            position = breaks[index]
+            index += 1
+            if skip_space(view, section.start) < position:
+                start, end = next_start(view, position, len(view)), section.end
+                section.end = trim(view, position)
+                last, section.last = section.last, _heading_at(outline, section.end - 1, section.last)
+                section = Section(start, _heading_at(outline, start, last))
+                section.end, section.last = end, last
+                divided.append(section)
+            section.starts_chunk = True
+    return divided
+
+
+def _heading_at(outline: Outline, position: int, last: Heading) -> Heading:
+    """`last`, unless the break falls inside a stack of headings."""
+    return last if last.start <= position else outline.headings[outline.index_from(position + 1) - 1]
 
 
 def add_heading(sections: list[Section], heading: Heading, split_level: int, longest: int) -> None:

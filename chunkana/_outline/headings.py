@@ -26,6 +26,14 @@ class Heading:
         self.before = 0  # the end of the text before it
         self.body = 0  # the first non-blank character after it
         self.container: Container | None = None  # an admonition
+        self.anchor = ""  # once `add_anchors` has run
+
+    def title_at(self, level: int) -> str:
+        """That of the heading of a level on its path, or an empty string."""
+        heading = self
+        while heading.level > level:
+            heading = heading.parent or ROOT
+        return heading.title if heading.level == level else ""
 
     def lineage(self) -> list[Heading]:
         """The headings from the outermost one down to this one."""
@@ -50,6 +58,18 @@ class Outline:
         self.document = document
         self.headings: list[Heading] = []
         self._strips_block_ids = strips_block_ids
+
+    def start_under(self, above: list[tuple[int, str]]) -> None:
+        """For a piece of a document: the level and title of each heading that it stands under, or opens with."""
+        document = self.document
+        first = document.blocks[0] if document.blocks else None
+        shown = heading_title(document.view, first, document.labels, False) if first and first.level else None
+        for level, title in above:
+            if title == shown and first is not None and level >= min(first.level, 4):
+                return
+            heading = Heading(level, title, self.headings[-1] if self.headings else ROOT)
+            heading.start = heading.end = heading.before = heading.body = -1
+            self.headings.append(heading)
 
     def add(self, first: int) -> None:
         """Take in the document's blocks from index `first` on."""

@@ -12,6 +12,7 @@ _YAML_CLOSER: Final = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*+(?:\r\n?|\n|\Z)")
 _TOML_CLOSER: Final = re.compile(r"[\r\n]\+\+\+[ \t]*+(?:\r\n?|\n|\Z)")
 _YAML_KEY: Final = re.compile(r"""(?:"[^"]*+" *+|'[^']*+' *+|[^-*#>|\[{!`\s].{0,200}?):(?!\S)""")
 _TOML_KEY: Final = re.compile(r"""[\w"'][^=]*+=""")
+_TOML_LONG_STRING: Final = re.compile("\"\"\".*?\"\"\"|'''.*?'''", re.DOTALL)
 _TOML_OTHER: Final = re.compile(r"[\s#\]}]|\[.*\][ \t]*+(?:#.*)?$|$")
 
 
@@ -64,6 +65,7 @@ def _dedented(lines: list[str]) -> list[str]:
 
 
 def _is_toml(lines: list[str]) -> bool:
+    lines = _TOML_LONG_STRING.sub('""', "\n".join(lines)).split("\n")
     keys = [line for line in lines if _TOML_KEY.match(line)]
     return bool(keys) and all(_TOML_KEY.match(line) or _TOML_OTHER.match(line) for line in lines)
 

@@ -103,6 +103,16 @@ def wikilink_at(view: str, start: int, stop: int) -> Span | None:
     return Span(Markup.WIKILINK, start, end + 2, start + 2 + (alias if alias < len(text) else 0), end)
 
 
+def has_data_uri(text: str, start: int, end: int) -> bool:
+    """Searching for one character is many times quicker than for a word."""
+    colon = text.find(":", start + len("data"), end)
+    while colon >= 0:
+        if text[colon - 1] == "a" and text[colon - 4] == "d" and _MEDIA_TYPE.match(text, colon - 4, end):
+            return True
+        colon = text.find(":", colon + 1, end)
+    return False
+
+
 def find_payload(view: str, span: Span, start: int) -> None:
     """Note the payload of a `data:` URI that is the address of a link or tag, from `start` on."""
     uri = view.find("data:", start, span.end)

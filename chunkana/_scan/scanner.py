@@ -28,9 +28,9 @@ def scan(text: str, reads_math: bool) -> Document:
     return _scan(Document(text, body_start(text)), reads_math)
 
 
-def scan_fragment(text: str) -> Document:
+def scan_fragment(text: str, reads_math: bool = True) -> Document:
     """The blocks of a part of a document, which has no front matter."""
-    return _scan(Document(text, 0), True)
+    return _scan(Document(text, 0), reads_math)
 
 
 def _scan(document: Document, reads_math: bool) -> Document:

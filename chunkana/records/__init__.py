@@ -1,38 +1,23 @@
-"""All that an adapter, the vault or a batch needs."""
+"""Chunks as a store wants them. It is all that an adapter needs; docs/adapters.md shows how to write one."""
 
-from chunkana._read.files import MARKDOWN_SUFFIXES, StrPath, markdown_files, read_text
-from chunkana._read.tokens import HuggingFaceCounter, model_file
-from chunkana._scan.prose import UNSPACED_SCRIPT
-from chunkana.records.identity import Ids, NewId, document_identity, is_own_record
-from chunkana.records.maker import (
-    DEFAULT_FRONT_MATTER_KEYS,
-    DEFAULT_KEYS,
-    Record,
-    RecordMaker,
-    Records,
-    adapter_config,
-    rebase,
-)
-from chunkana.records.payloads import Abridged
+from chunkana.records.drafts import Record, Records
+from chunkana.records.maker import RecordMaker
+from chunkana.records.options import RecordOptions
+from chunkana.records.schema import DEFAULT_KEYS, NO_ID, PREFIX
+from chunkana.records.sources import Frame, Source, context_as_value, is_record, part_metadata, reopens_block
 
 __all__ = [
-    "DEFAULT_FRONT_MATTER_KEYS",
     "DEFAULT_KEYS",
-    "MARKDOWN_SUFFIXES",
-    "UNSPACED_SCRIPT",
-    "Abridged",
-    "HuggingFaceCounter",
-    "Ids",
-    "NewId",
+    "NO_ID",
+    "PREFIX",
+    "Frame",
     "Record",
     "RecordMaker",
+    "RecordOptions",
     "Records",
-    "StrPath",
-    "adapter_config",
-    "document_identity",
-    "is_own_record",
-    "markdown_files",
-    "model_file",
-    "read_text",
-    "rebase",
+    "Source",
+    "context_as_value",
+    "is_record",
+    "part_metadata",
+    "reopens_block",
 ]

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from chunkana._build.rendering import context_of
-from chunkana.chunker import MarkdownChunker
 from chunkana.config import ChunkConfig
-from chunkana.records.identity import Ids
+from chunkana.records.maker import RecordMaker
+from chunkana.records.sources import Source
 
 # Each column with its Arrow type, so that even an empty batch has a schema.
 BATCH_SCHEMA = {
@@ -16,6 +15,10 @@ BATCH_SCHEMA = {
     "content": "string",
     "context": "string",
     "header_path": "string",
+    "h1": "string",
+    "h2": "string",
+    "h3": "string",
+    "anchor": "string",
     "content_type": "string",
     "start_line": "int64",
     "end_line": "int64",
@@ -25,30 +28,23 @@ BATCH_SCHEMA = {
 
 
 def chunk_batch(
-    ids: Iterable[object], texts: Iterable[str | None], config: ChunkConfig | None = None
+    ids: Iterable[object], texts: Iterable[str | None], config: ChunkConfig | None = None, **options: Any
 ) -> dict[str, list[Any]]:
-    """One row for each chunk, in the columns of BATCH_SCHEMA. A null text gives no rows.
+    """One row for each chunk, in the columns of BATCH_SCHEMA. `options` are those of the adapters.
 
-    A row depends only on its document's id and text, not on how documents are batched.
+    A null text gives no rows. A row depends only on its document's id and text, not on how documents are batched.
     """
-    chunker = MarkdownChunker(config)
+    maker = RecordMaker(config=config, metadata_keys=None, front_matter_keys=None, **options)
     columns: dict[str, list[Any]] = {name: [] for name in BATCH_SCHEMA}
     for document_id, text in zip(ids, texts, strict=True):
         if text is None:
             continue
         if document_id is None:
             raise ValueError("every text needs an id, since chunk ids are made from it")
-        new_id = Ids().for_document(str(document_id))
-        for chunk in chunker.chunk(text):
-            row = {
-                **chunk.metadata,
-                "doc_id": str(document_id),
-                "chunk_id": new_id(chunk.metadata["header_path_list"], chunk.content),
-                "content": chunk.content,
-                "context": context_of(chunk, None).text(),
-                "start_line": chunk.start_line,
-                "end_line": chunk.end_line,
-            }
+        (found,) = maker.split([Source(text, id=str(document_id))])
+        for number, leaf in enumerate(found.leaves):
+            row = leaf.metadata
+            row.update(doc_id=str(document_id), chunk_index=number, content=leaf.text, context=leaf.context)
             for name, column in columns.items():
                 column.append(row[name])
     return columns

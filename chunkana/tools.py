@@ -1,0 +1,15 @@
+"""The core's own means of reading files and models, for packages that build on it."""
+
+from chunkana._read.files import MARKDOWN_SUFFIXES, StrPath, markdown_files, read_text
+from chunkana._read.tokens import HuggingFaceCounter, model_file
+from chunkana._scan.prose import UNSPACED_SCRIPT
+
+__all__ = [
+    "MARKDOWN_SUFFIXES",
+    "UNSPACED_SCRIPT",
+    "HuggingFaceCounter",
+    "StrPath",
+    "markdown_files",
+    "model_file",
+    "read_text",
+]
