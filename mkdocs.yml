@@ -9,6 +9,7 @@ nav:
   - guarantees.md
   - metadata.md
   - renderers.md
+  - converted.md
   - hierarchy.md
   - scale.md
   - adapters.md

@@ -29,6 +29,8 @@ class ChunkMetadata(TypedDict, total=False):
     chunk_type: ChunkType
 
     title: str
+    start_page: int
+    end_page: int
     header_level: int
     headings_shown: int
     sub_headers: list[str]

@@ -143,6 +143,7 @@ class ChunkConfig(_Options):
     adaptive_config: AdaptiveSizeConfig | None = None
     include_document_summary: bool = True
     strip_obsidian_block_ids: bool = False
+    recover_structure: bool = True
 
     # The values that were derived. `dataclasses.replace` hands this on, so that they are derived anew.
     _derived: InitVar[Mapping[str, object] | None] = None

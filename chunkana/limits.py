@@ -6,6 +6,7 @@ from typing import Final
 # It bounds what a stream has to hold for a stray opener.
 REACH: Final = 100_000
 LONG_REACH: Final = 10_000_000  # the same for HTML tables, comments and scripts, which programs write
+MAX_CONVERTED: Final = 10_000_000  # a longer document gets no pages and no recovered outline, which need it whole
 
 MAX_NESTING: Final = 64  # containers, of which a list takes two for each level; deeper markers are text
 MAX_TITLE: Final = 300

@@ -36,6 +36,9 @@ class ChunkanaNodeParser(NodeParser):
     metadata_keys: list[str] | None = Field(None, description="Which of Chunkana's keys to keep.")
     front_matter_keys: list[str] | None = Field(None, description="Front matter keys to copy.")
     id_keys: list[str] | None = Field(None, description="The keys that identify a document, so that ids survive edits.")
+    join_pages: bool | None = Field(
+        None, description="Whether documents are pages of one source; None lets their metadata say."
+    )
     more_options: dict[str, Any] = Field(default_factory=dict, description="The keywords that have no field here.")
 
     def __init__(self, **options: Any) -> None:

@@ -56,6 +56,19 @@ PIECES = [
         "\xad",
     ],
     *["\n!!! a", "<style>", "</style>", "<td>", "」"],
+    *[
+        "\n-----\n",
+        "\n<!-- PageBreak -->\n",
+        "\f",
+        "\n1.1 A\n",
+        "\n**",
+        "\n+-+\n|",
+        "\n<h2>",
+        "</h2>",
+        "```{note}\n",
+        "{% a %}",
+    ],
+    *["```markdown\n", "import a from 'b'\n", "{/*", "*/}", "\nAnn: ", "\nFigure 1:", "<td rowspan=3>", "......"],
 ]
 
 
@@ -94,12 +107,14 @@ def check(text, config):
         if measure is len:
             assert all(len(shown) <= config.max_chunk_size for shown in chunkana.render_for_embedding(chunks))
     config = replace(config, strategy_override=config.strategy_override or "code_aware", extract_preamble=False)
+    config = replace(config, recover_structure=False)
     buffer = chunkana.StreamingConfig(1 + len(text) % 23)
     streamed = list(chunkana.chunk_stream(io.StringIO(text, newline=""), config, buffer))
     for chunk in streamed:
         del chunk.metadata["stream_window_index"]
     whole = chunkana.chunk_markdown(text, config)
-    if "]:" not in text:  # one pass knows only the link definitions that it has read
+    # One pass knows only the link definitions and the pages that it has read.
+    if "]:" not in text and not any("start_page" in chunk.metadata for chunk in whole):
         assert streamed == whole
         assert chunkana.render_for_embedding(streamed) == chunkana.render_for_embedding(whole)
 

@@ -41,6 +41,29 @@ STRAYS = [
         "  ",
     ],
     *["\u3000", "\x0c", "    x", "[a]: b", "!!! note", "<x>", "title: x", "+++"],
+    *[
+        "-----",
+        "<!-- PageBreak -->",
+        "{2}" + "-" * 48,
+        "\x0cHeader",
+        "12",
+        "**1.1 Kiln**",
+        "## 1.2 Valve",
+        "**Label**",
+        "| 1 | 2 |",
+    ],
+    *[
+        "+--+--+",
+        "<h2>a</h2>",
+        "```{note}",
+        "```markdown",
+        "import a from 'b'",
+        "{% a %}",
+        "{/*",
+        "*/}",
+        "Figure 1: a",
+        "Ann: a",
+    ],
 ]
 
 words = st.lists(st.sampled_from(WORDS), min_size=1, max_size=25).map(" ".join)

@@ -46,6 +46,7 @@ _RUNS = [
     ],
     *["<table>", "<b>", "<!--", "](data:a/b,", "![a](data:a/b;base64,A) ", "data:,", "🇫", " ^a", '<img alt="', "- - x"],
     *["%%", "%% a ", "<sup>", "<sup>a</sup>", "<code>", "<style>", "&amp;", "\xad", "<Tab a='"],
+    *["{% a ", "{{< a ", "{/*", ".", "a.[1]", "<h1>", "**a** ", "1.", "<tr><td rowspan=9>", "+-", "Ann: a. "],
 ]
 _LINES = [
     *[
@@ -99,6 +100,28 @@ _LINES = [
         "a %%",
         "[a]: /b",
         "!!! a",
+        *[
+            "\f",
+            "\f# a",
+            "\fa b 1",
+            "a\n\n-----\n",
+            "<!-- PageBreak -->",
+            "|a|1|\n\f",
+            "+-+\n|a|",
+            "<h1>a</h1>",
+            "<h1>",
+            "```{note}",
+        ],
+        *[
+            "import {",
+            "import a from 'b'",
+            "{/*",
+            "**a**\n",
+            "Ann: a",
+            "| |a|",
+            "\f1.1 A\n1.2 B\nText.",
+            "\fA . . . . 1",
+        ],
     ],
 ]
 
@@ -117,6 +140,10 @@ def documents(size):
     yield "a staircase of lists", "".join(f"{' ' * level}- a\n" for level in range(0, depth, 2))
     yield "a staircase of quotes", "".join(f"{'>' * level} ```\n" for level in range(depth))
     yield "environments that all differ", "".join(f"\\begin{{a{number}}}\n" for number in range(size // 14))
+    yield (
+        "numbered pages",
+        "".join(f"Header\n\n{n % 90}.{n % 7} Title\n\n{'a b ' * 20}\n\n{n}\n\f" for n in range(size // 115)),
+    )
     yield "nested boxes", "::: a\n" * (size // 12) + ":::\n" * (size // 12)
     yield "nested tables", "<table>\n" * (size // 18) + "</table>\n" * (size // 18)
     yield "a huge heading over many chunks", f"# {'a ' * (size // 4)}\n\n{'Text. ' * (size // 12)}"

@@ -221,3 +221,11 @@ def test_after_an_edit_a_rename_and_a_deletion_the_store_equals_a_fresh_one():
     }
     assert update(store, manager, files) == update(chroma(), InMemoryRecordManager("fresh"), files)
     assert model.texts == [added]
+
+
+def test_the_pages_of_a_pdf_share_an_outline():
+    pages = [Document(text, metadata={"source": "a.pdf", "page": n}) for n, text in enumerate(["# A\n\nOne.", "Two."])]
+    assert [document.page_content for document in ChunkanaTextSplitter().split_documents(pages)] == [
+        "# A\n\nOne.",
+        "A\n\nTwo.",
+    ]

@@ -239,3 +239,10 @@ def test_auto_merging_and_neighbours():
     assert all(node.parent_node.node_id == node.metadata["parent_id"] for node in leaves if node.parent_node)
     widen = PrevNextNodePostprocessor(docstore=storage.docstore, mode="both")
     assert set(ids(widen.postprocess_nodes([NodeWithScore(node=leaves[2])]))) == set(ids(leaves[1:4]))
+
+
+def test_the_pages_of_a_pdf_share_an_outline_and_keep_their_sources():
+    pages = [Document(text=text, metadata={"page_label": str(n)}) for n, text in enumerate(["# A\n\nOne.", "Two."], 1)]
+    nodes = ChunkanaNodeParser()(pages)
+    assert [(node.ref_doc_id, node.metadata["context"]) for node in nodes] == [(pages[0].id_, ""), (pages[1].id_, "A")]
+    assert ChunkanaNodeParser(join_pages=False)(pages)[1].metadata["context"] == ""

@@ -54,8 +54,8 @@ def test_the_stored_chunks_have_the_keys_that_rendering_reads():
 
 
 @pytest.mark.parametrize("name", CONFIGS)
-def test_a_stored_config_gives_the_same_dict_back(name):
-    assert ChunkConfig.from_dict(CONFIGS[name]).to_dict() == CONFIGS[name]
+def test_a_stored_config_keeps_every_value(name):
+    assert ChunkConfig.from_dict(CONFIGS[name]).to_dict() == CONFIGS[name] | {"recover_structure": True}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import tracemalloc
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from chunkana import (
@@ -42,7 +42,9 @@ def test_a_streamed_file_gives_the_same_chunks(tmp_path_factory, text, copies, c
 @given(documents(), configs, buffers)
 def test_one_pass_differs_only_through_what_the_first_window_decides(text, config, buffer):
     config = replace(config, strategy_override="code_aware", use_adaptive_sizing=False, extract_preamble=False)
-    assert without_windows(chunk_stream(io.StringIO(text, newline=""), config, buffer)) == chunk_markdown(text, config)
+    whole = chunk_markdown(text, config := replace(config, recover_structure=False))
+    assume(not any("start_page" in chunk.metadata for chunk in whole))
+    assert without_windows(chunk_stream(io.StringIO(text, newline=""), config, buffer)) == whole
 
 
 @pytest.mark.parametrize("config", [ChunkConfig(300), ChunkConfig(1500, preserve_atomic_blocks=False)])

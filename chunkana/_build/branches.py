@@ -65,6 +65,8 @@ def section_chunk(text: str, leaves: list[Chunk], branch: Branch) -> Chunk:
         metadata["header_level"] = heading.level
     if shown := len([above for above in heading.lineage() if above.start >= start]):
         metadata["headings_shown"] = shown
+    if "start_page" in first.metadata:
+        metadata["start_page"], metadata["end_page"] = first.metadata["start_page"], last.metadata["end_page"]
     if "title" in first.metadata:
         metadata["title"] = first.metadata["title"]
     return Chunk(text[start:end], first.start_line, last.end_line, metadata)

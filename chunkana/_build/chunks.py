@@ -22,7 +22,8 @@ class Builder:
         self.document = cutter.document
         self.last: Chunk | None = None  # it still lacks the start of the next chunk as its overlap
         self._count = 0
-        self._line = 0  # at the next chunk's start
+        self._following = -1  # where the next chunk is expected to start
+        self._line = 0  # at that place
         self._tail = ""
 
     def build(self, cut: Cut) -> Chunk:
@@ -40,7 +41,9 @@ class Builder:
 
         chunk: Chunk = _NEW(Chunk)  # these fields need none of the checks in `Chunk.__init__`
         chunk.content = content
-        self._line = self._line or blocks[0].line + document.view.count("\n", blocks[0].start, cut.start)
+        if cut.start + document.offset != self._following:
+            self._line = blocks[0].line + document.view.count("\n", blocks[0].start, cut.start)
+        self._following = cut.following + document.offset
         chunk.start_line = self._line
         chunk.end_line = self._end_line(cut, blocks[-1])
         chunk.metadata = metadata

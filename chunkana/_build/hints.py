@@ -12,7 +12,7 @@ def hints_for(
 ) -> RenderHints | None:
     """`removed` are the ranges of the document that `content` leaves out."""
     labels = labels_used(content, document.labels) if document.labels else None
-    needs_regions = not reads_alone(document.view, blocks, cut.start, cut.end)
+    needs_regions = not reads_alone(document, blocks, cut.start, cut.end)
     if cut.spare < 0 and not labels and not needs_regions:
         return None
     hints: RenderHints = {}

@@ -6,7 +6,7 @@ from chunkana._scan import grains, kinds
 from chunkana._scan.grains import Grain
 from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._cut.cuts import Cut
-from chunkana._cut.context import NOTHING_CARRIED
+from chunkana._cut.carrying import NOTHING_CARRIED
 from chunkana._cut.plan import Plan
 from chunkana._cut.table_groups import table_groups
 from chunkana._scan.blocks import Block, Document
@@ -48,6 +48,8 @@ def describe(document: Document, plan: Plan, cut: Cut, blocks: list[Block], inde
         del metadata["headings_shown"]
     if place.others is not None:
         metadata["sub_headers"] = place.others
+    if document.pages:
+        metadata["start_page"], metadata["end_page"] = _pages(document, cut, blocks)
     if cut.carried is not NOTHING_CARRIED:
         _describe_carried(metadata, cut)
     if contents.has_table:
@@ -81,6 +83,12 @@ class Contents:
         return "code" if self.has_code else "table" if self.has_table else "list" if self.has_list else "text"
 
 
+def _pages(document: Document, cut: Cut, blocks: list[Block]) -> tuple[int, int]:
+    """Those of its text, without the markers and furniture at its ends."""
+    seen = [block for block in blocks if not block.kind.parts_pages] or blocks
+    return document.page_at(max(cut.start, seen[0].text_start)), document.page_at(min(cut.end, seen[-1].end) - 1)
+
+
 def _describe_carried(metadata: ChunkMetadata, cut: Cut) -> None:
     carried = cut.carried
     if carried.open_fence:
@@ -94,7 +102,7 @@ def _describe_carried(metadata: ChunkMetadata, cut: Cut) -> None:
 
 def _describe_tables(metadata: ChunkMetadata, document: Document, plan: Plan, cut: Cut, last: Block) -> None:
     if last.kind.is_table and last.end > cut.end and last.start < last.head_end and not cut.carried.table_header:
-        metadata["table_header"] = header_rows(document.text, last)
+        metadata["table_header"] = last.header or header_rows(document.text, last)
     if groups := table_groups(document, plan, cut.start, cut.end):
         metadata["is_table_group"] = True
         metadata["table_group_count"] = max([len(group) for group in groups])

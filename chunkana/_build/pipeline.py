@@ -8,10 +8,15 @@ from chunkana._outline.headings import Outline
 from chunkana._scan.scanner import scan, scan_fragment
 from chunkana._outline.anchors import add_anchors
 from chunkana.chunk import Chunk
+from chunkana.limits import MAX_CONVERTED
+from chunkana._outline.signs import Signs
+from chunkana._outline.converted.recovery import recover
+from chunkana._scan.blocks import Block, Document
+from chunkana._cut.cuts import Cut
 
 
 def outline_of(text: str, options: Options) -> Outline:
-    outline = Outline(scan(text, options.reads_math), options.strips_block_ids)
+    outline = Outline(_as_it_was(scan(text, options.reads_math), options), options.strips_block_ids)
     outline.add(0)
     return outline
 
@@ -27,13 +32,47 @@ def cutter_for_parts(
 
     If the text is a piece of a document, `above` has the headings that it stands under.
     """
-    document = scan(text, options.reads_math) if above is None else scan_fragment(text, options.reads_math)
+    document = _as_it_was(scan(text, options.reads_math), options) if above is None else scan_fragment(text, options.reads_math)
     outline = Outline(document, options.strips_block_ids)
     if above is not None:
         outline.start_under(above)
     outline.add(0)
     add_anchors(outline)
-    return _cutter(outline, options, title, reserved, breaks)
+    return _cutter(outline, options, title, reserved, _around_furniture(document, breaks) if breaks else breaks)
+
+
+def _around_furniture(document: Document, breaks: list[int]) -> list[int]:
+    """The breaks, and more that set the furniture at each page's top and foot apart."""
+    blocks, found = document.blocks, set(breaks)
+    for position in [0, *breaks, len(document.view)]:
+        first = last = document.index_at(position)
+        while first and blocks[first - 1].kind.is_furniture:
+            first -= 1
+        while last < len(blocks) and blocks[last].kind.is_furniture:
+            last += 1
+        if first < last:
+            found.update([block.start for block in blocks[first : first + 1] + blocks[last : last + 1]])
+    return sorted(found)
+
+
+def cuts_with_text(cutter: Cutter, start: int) -> list[Cut]:
+    """The cuts from `start` on, without those that are only furniture."""
+    document = cutter.document
+    return [
+        cut
+        for cut in cutter.all_cuts()
+        if cut.start >= start
+        and not (document.pages and all(block.kind.is_furniture for block in document.blocks_in(cut.start, cut.end)))
+    ]
+
+
+def _as_it_was(document: Document, options: Options) -> Document:
+    """Before a converter wrote it, if one did."""
+    signs = Signs()
+    signs.add(document, 0)
+    if signs.are_found and document.blocks and len(document.view) <= MAX_CONVERTED:
+        return recover(document, options.reads_math, options.recovers_structure)
+    return document
 
 
 def _cutter(outline: Outline, options: Options, title: str, reserved: str, breaks: list[int]) -> Cutter:

@@ -14,6 +14,9 @@ from chunkana._scan.front_matter import body_start, may_be_unfinished
 from chunkana._scan.resuming import StreamScanner
 from chunkana.chunk import Chunk
 from chunkana.errors import ParseError
+from chunkana.limits import MAX_CONVERTED
+from chunkana._outline.signs import Signs
+from chunkana._build.pipeline import chunks_of
 
 
 class Pass:
@@ -28,6 +31,7 @@ class Pass:
         self.document = Document(head, body_start(head))
         self.scanner = StreamScanner(self.document, options.reads_math)
         self.census = Census()
+        self.signs = Signs()
 
     def survey(self) -> None:
         """Read it all, for what has to be known about the whole document."""
@@ -46,6 +50,16 @@ class Pass:
         outline.add(self._scan())
         while not self.document.blocks and not self.windows.has_ended:
             self._read_more()
+            outline.add(self._scan())
+        if (survey or self).signs.are_found and (survey is None or survey.census.chars <= MAX_CONVERTED):
+            # Its outline depends on all of it.
+            while not self.windows.has_ended and len(self.document.view) <= MAX_CONVERTED:
+                self.document.append(self.windows.read(len(self.document.view)))
+            if len(self.document.view) <= MAX_CONVERTED:
+                for chunk in chunks_of(self.document.text, self.options, title):
+                    chunk.metadata["stream_window_index"] = 0
+                    yield chunk
+                return
             outline.add(self._scan())
         plan = Plan(self.options, self.census if survey is None else survey.census)
         cutter = Cutter(outline, plan, usable_title(title, plan), "")
@@ -70,6 +84,7 @@ class Pass:
         first = len(self.document.blocks)
         self.scanner.scan(self.windows.has_ended)
         self.census.add(self.document, first, self.scanner.settled, self.options.adaptive is not None)
+        self.signs.add(self.document, first)
         return first
 
     def _read_more(self) -> None:

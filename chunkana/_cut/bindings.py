@@ -7,11 +7,13 @@ from chunkana._cut.table_groups import table_group_across
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.code_cues import Relation
+from chunkana._scan.labels import explains, is_label
 
 # The strengths of bonds.
 _WEAK: Final = 1
 _LEAD_IN: Final = 2
 _STRONG: Final = 3
+_MOST_LABELS: Final = 3  # in a row
 
 
 class Bond:
@@ -51,6 +53,7 @@ class Bindings:
         blocks, index = self.document.blocks, self.document.index_at(cut)
         if 0 < index < len(blocks) and blocks[index].start >= cut and not blocks[index].continues:
             self._add_lead_in(bonds, index)
+            self._add_label(bonds, index)
             if self.plan.binds_code:
                 self._add_related_code(bonds, index)
                 self._add_afterword(bonds, index)
@@ -82,6 +85,38 @@ class Bindings:
             bonds.append(
                 Bond(_LEAD_IN, lead_in, block.end if announced is None or block.kind.is_atomic else announced.end)
             )
+
+    def _add_label(self, bonds: list[Bond], index: int) -> None:
+        """A label stays with the start of its text, as a heading does, and with all of a block that can't be cut."""
+        view, above, block = self.document.view, self.document.blocks[index - 1], self.document.blocks[index]
+        if above.start < self.low or block.kind is kinds.HEADING or block.kind.parts_pages:
+            return
+        if explains(view, block, above):
+            lead_in = paragraph_before(self.document, index - 1, self.low, self.plan.options.longest_lead_in)
+            if lead_in >= 0 and above.kind.is_table:
+                bonds.append(Bond(_STRONG, lead_in, block.end))
+            bonds.append(Bond(_STRONG, above.start, block.end))
+        elif self._is_label(index - 1):
+            bonds.append(Bond(_LEAD_IN, above.start, block.end if block.kind.is_atomic else block.start + 1))
+
+    def has_only_labels(self, first: int, cut: int) -> bool:
+        """Whether all the text from `first` to a cut between blocks only says what follows."""
+        blocks, index = self.document.blocks, self.document.index_at(cut)
+        if blocks[index].start < cut or blocks[index].kind is kinds.HEADING or blocks[index].kind.parts_pages:
+            return False
+        count = index - self.document.index_at(first)
+        return 0 < count <= _MOST_LABELS and all(self._is_label(index - back) for back in range(1, count + 1))
+
+    def _is_label(self, index: int) -> bool:
+        blocks, view, options = self.document.blocks, self.document.view, self.plan.options
+        block, below = blocks[index], blocks[index + 1]
+        if block.end - block.start > min(options.longest_lead_in, self.plan.typical_chars(self.plan.limit) // 2):
+            return False
+        if index and blocks[index - 1].start >= self.low and explains(view, block, blocks[index - 1]):
+            return False
+        opened = _container_opened_by(below)
+        announces_list = opened is not None and opened.kind is kinds.LIST and is_prose(block) and self._announces(index)
+        return announces_list or is_label(view, block, below)
 
     def _add_related_code(self, bonds: list[Bond], index: int) -> None:
         document, options = self.document, self.plan.options
@@ -121,7 +156,9 @@ class Bindings:
 
 
 def is_prose(block: Block) -> bool:
-    return not (block.kind.is_atomic or block.kind is kinds.HEADING or block.kind is kinds.INDENTED_CODE)
+    return not (
+        block.kind.is_atomic or block.kind.is_table or block.kind is kinds.HEADING or block.kind is kinds.INDENTED_CODE
+    )
 
 
 def paragraph_before(document: Document, index: int, low: int, longest: int) -> int:

@@ -102,7 +102,10 @@ class Search:
             return None
         cut = self._cut
         if self._grain is grains.PARAGRAPH:
-            cut = Bindings(self.document, self.plan, self.start, self.high).loosest_cut(cut, self.first, room.limit)
+            bindings = Bindings(self.document, self.plan, self.start, self.high)
+            if unit.atom is None and unit.grain is grains.PARAGRAPH and bindings.has_only_labels(self.first, cut):
+                return None
+            cut = bindings.loosest_cut(cut, self.first, room.limit)
         return Boundary(trim(self.document.view, cut), self._grain)
 
     def _after_opening(self, unit: Unit, stop: int) -> Boundary | None:

@@ -1,63 +1,12 @@
-"""The context that goes in front of a chunk: what it carries over a cut, and how that is written."""
+"""The context that goes in front of a chunk: how it is written, and how it is shortened."""
 
 from __future__ import annotations
 
 from typing import Final
 
-from chunkana._cut.bindings import paragraph_before
-from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
-from chunkana._scan.tables import header_rows, squeeze_header
-from chunkana._scan.titles import lead_in_text
-from chunkana.limits import MAX_LEAD_IN
+from chunkana._scan.tables import squeeze_header
 
 SEPARATOR: Final = " > "
-
-
-class Carried:
-    """What a chunk needs to know about the block or list that it starts inside."""
-
-    def __init__(self) -> None:
-        self.lead_in = ""
-        self.open_fence = ""
-        self.table_header = ""
-
-
-NOTHING_CARRIED: Final = Carried()
-
-
-def carried_over(document: Document, start: int, cut: int, carried: Carried) -> Carried:
-    """For the chunk that starts at `cut`. `start` and `carried` are the chunk before's; nothing earlier is read."""
-    block = document.blocks[document.index_at(cut)]
-    outer_list = block.outer_list()
-    is_inside = block.start < cut and (block.kind.is_atomic or block.kind.is_code)
-    if not is_inside and (outer_list is None or outer_list.start >= cut):
-        return NOTHING_CARRIED
-    found = Carried()
-    if is_inside and block.kind is kinds.FENCE:
-        found.open_fence = _opening_fence(document.view, block)
-    elif is_inside and block.kind.is_table and block.start < block.head_end < cut:
-        found.table_header = header_rows(document.text, block)
-    outer_start = block.start if outer_list is None else outer_list.start
-    is_older = outer_start < start or (outer_list is None and block.continues)
-    found.lead_in = carried.lead_in if is_older else _lead_in(document, outer_start, start)
-    return found
-
-
-def _opening_fence(view: str, fence: Block) -> str:
-    marks = view[fence.text_start : min(fence.head_end, fence.text_start + MAX_LEAD_IN)]
-    return marks[: len(marks) - len(marks.lstrip(marks[0]))] + fence.language
-
-
-def _lead_in(document: Document, position: int, low: int) -> str:
-    index = document.index_at(position)
-    start = paragraph_before(document, index, low, 10 * MAX_LEAD_IN)
-    if start < 0:
-        return ""
-    paragraph = document.blocks[document.index_at(start)]
-    if paragraph.kind is not kinds.PARAGRAPH and paragraph.kind is not kinds.HTML:
-        return ""
-    return lead_in_text(document, paragraph, start)
 
 
 class Context:

@@ -1,7 +1,8 @@
 """A cut: all that is decided about one chunk."""
 
 from chunkana._cut.boundaries import Boundary
-from chunkana._cut.context import NOTHING_CARRIED, Context
+from chunkana._cut.carrying import NOTHING_CARRIED
+from chunkana._cut.context import Context
 from chunkana._outline.headings import Place
 from chunkana._scan import grains
 from chunkana._scan.grains import Grain

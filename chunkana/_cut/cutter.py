@@ -4,7 +4,7 @@ from sys import maxsize
 from typing import Final
 
 from chunkana._cut.boundaries import LOOK_AHEAD
-from chunkana._cut.context import NOTHING_CARRIED, carried_over
+from chunkana._cut.carrying import NOTHING_CARRIED, carried_over
 from chunkana._cut.cuts import Cut
 from chunkana._cut.engine import Engine
 from chunkana._cut.fitting import Fitter

@@ -4,12 +4,14 @@ The engine cuts by an estimate in characters; this module measures the result an
 is too large. The estimate starts afresh at each section, so an edit can't move cuts elsewhere.
 """
 
-from chunkana._cut.context import NOTHING_CARRIED, Carried, Context, full_context
+from chunkana._cut.carrying import NOTHING_CARRIED, Carried
+from chunkana._cut.context import Context, full_context
 from chunkana._cut.cuts import Cut
 from chunkana._cut.engine import Engine
 from chunkana._cut.gauge import AIM, DOUBT, Front, Gauge, Room
 from chunkana._outline.headings import Place
 from chunkana._scan import grains
+from chunkana._scan.text import line_end
 from chunkana.errors import ConfigValidationError
 
 
@@ -133,9 +135,17 @@ class Fitter:
             return Front(text, gauge.size_of(text), None)
         for context in context.shorter_forms():  # noqa: B020
             text = self.reserved + context.text()
-            if gauge.size(text, start, end) <= room:
+            size = gauge.size(text, start, end)
+            is_last_head = end == start and bool(carried.table_header and context.head) and not context.trail
+            if size <= room or (is_last_head and self._leaves_room_for_rows(text, size)):
                 break
         return Front(text, gauge.size_of(text), context)
+
+    def _leaves_room_for_rows(self, front: str, size: int) -> bool:
+        """Rows mean nothing without their columns' names, so those may take more than half."""
+        limit, start = self.plan.limit, self._start
+        row_end = min(line_end(self.gauge.document.view, start), start + self.gauge.longest)
+        return 4 * size <= 3 * limit or self.gauge.size(front, start, row_end) <= limit
 
     def _finished(self, trial: Trial) -> Cut:
         gauge, cut, front = self.gauge, trial.cut, trial.front

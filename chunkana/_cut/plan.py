@@ -22,6 +22,7 @@ class Options:
         self.counts_context = config.size_includes_context
         self.split_level = config.split_level or 0
         self.extracts_preamble = config.extract_preamble
+        self.recovers_structure = config.recover_structure
         self.reads_math = config.preserve_latex_blocks
         self.keeps_inline_math = not config.latex_display_only
         self.strips_block_ids = config.strip_obsidian_block_ids

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Final
 
 from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.pages import MOST_BETWEEN_PAGES
 from chunkana._scan.text import skip_space
 from chunkana._scan.titles import heading_title
+from chunkana.limits import MAX_TITLE
 
 
 class Heading:
@@ -77,13 +79,28 @@ class Outline:
         for index in range(first, len(blocks)):
             if blocks[index].level and blocks[index].is_outline_heading():
                 self._add_heading(blocks[index], blocks[index - 1].end if index else self.document.start)
+                if self.document.pages or self.document.verdicts:
+                    self._pass_furniture(index)
+
+    def _pass_furniture(self, index: int) -> None:
+        """A heading at the foot of a page belongs with the text on the next."""
+        blocks, heading = self.document.blocks, self.headings[-1]
+        for block in blocks[index + 1 : index + MOST_BETWEEN_PAGES]:
+            if not block.kind.is_furniture:
+                return
+            heading.end, heading.body = block.end, skip_space(self.document.view, block.end)
 
     def _add_heading(self, block: Block, before: int) -> None:
         view = self.document.view
         parent = self.headings[-1] if self.headings else ROOT
         while parent.level >= block.level:
             parent = parent.parent or ROOT
-        heading = Heading(block.level, heading_title(view, block, self.document.labels, self._strips_block_ids), parent)
+        verdict = self.document.verdicts.get(block.line) if self.document.verdicts else None
+        if verdict is None:
+            title = heading_title(view, block, self.document.labels, self._strips_block_ids)
+        else:
+            title = verdict.title[:MAX_TITLE]
+        heading = Heading(block.level, title, parent)
         heading.start, heading.end, heading.line = block.start, block.end, block.line
         heading.before, heading.body, heading.container = before, skip_space(view, block.end), block.container
         self.headings.append(heading)

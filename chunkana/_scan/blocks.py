@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from sys import maxsize
 from typing import Final
 
 from chunkana._scan import kinds
@@ -12,6 +14,7 @@ from chunkana._scan.text import unify_line_ends
 from chunkana.limits import MAX_LINK_LABELS
 
 NO_LABELS: Final[set[str]] = set()
+NO_VERDICTS: Final[dict[int, Verdict]] = {}
 
 
 class Container:
@@ -24,6 +27,7 @@ class Container:
         self.parent = parent
         self.indent = indent
         self.has_closer = False  # of an admonition
+        self.fence = ""  # that opened an admonition
         self.outer_list: Container | None = None  # the outermost list around it
         self.hides_headings = kind is not kinds.ADMONITION  # one in a list, quote or body is not of the outline
         if parent is not None:
@@ -43,6 +47,7 @@ class Block:
         self.container = container
         self.head_end = start  # of an opening fence, a table's header rows, or a heading without its underline
         self.level = 0  # of a heading
+        self.header = ""  # the rows of the table on the page before, if this one goes on from it
         self.language = ""  # of a fence
         self.is_closed = True  # of a fence
         self.continues = False  # it is a further piece of the block before, which was too long to hold at once
@@ -53,6 +58,16 @@ class Block:
 
     def outer_list(self) -> Container | None:
         return None if self.container is None else self.container.outer_list
+
+
+class Verdict:
+    """What the whole document shows a line to be, whatever it looks like."""
+
+    def __init__(self, kind: Kind, last_line: int, level: int = 0, title: str = "") -> None:
+        self.kind = kind
+        self.last_line = last_line  # if it takes more lines
+        self.level = level
+        self.title = title
 
 
 class Document:
@@ -68,6 +83,8 @@ class Document:
         self.offset = 0
         self.blocks: list[Block] = []
         self.labels = NO_LABELS  # those that a definition gives an address, as `[text][label]` needs
+        self.verdicts = NO_VERDICTS  # by line
+        self.pages: list[tuple[int, int]] | None = None  # the start and number of each
         self._near = 0  # the block that is likely to be asked for next
 
     def first_line(self) -> int:
@@ -92,6 +109,10 @@ class Document:
             else:
                 high = middle
         return low
+
+    def page_at(self, position: int) -> int:
+        pages = self.pages or [(0, 0)]
+        return pages[bisect_right(pages, (position, maxsize)) - 1][1]
 
     def blocks_in(self, start: int, end: int) -> list[Block]:
         """The blocks that overlap `start:end`."""

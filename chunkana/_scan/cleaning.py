@@ -7,21 +7,33 @@ from typing import Final
 from chunkana._scan import html
 from chunkana._scan.inline import read_rows, read_spans
 from chunkana._scan.regions import Reading, Region
-from chunkana._scan.spans import Markup, Span
+from chunkana._scan.spans import Markup, Span, span_at
 from chunkana._scan.tables import without_padding
 from chunkana._scan.text import unify_line_ends
 
 _ALT: Final = re.compile(r"""\salt\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.IGNORECASE)
+_LEADER: Final = re.compile(r" ?(?:\. ?){6,}+")
 _UNSEEN_ENTITIES: Final = ("\xad", "\u200b", "\u2060", "\ufeff")
 
 
 def clean(text: str, regions: list[Region], labels: set[str]) -> str:
     """The text without marks and addresses, and without what no reader sees. Code and math stay as they are."""
     writer = Writer(text, unify_line_ends(text))
+    writer.has_leaders = _has_leaders(text)
     for region in regions:
         writer.write_region(region, labels)
     cleaned = writer.result(len(text))
     return cleaned if writer.view is text else cleaned.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _has_leaders(text: str) -> bool:
+    """Searching for one character is many times quicker than for several."""
+    dot = text.find(".")
+    while 0 <= dot < len(text) - 5:
+        if text[dot + 2] == "." and text[dot + 4] == ".":
+            return True
+        dot = text.find(".", dot + 1)
+    return False
 
 
 class Writer:
@@ -32,6 +44,7 @@ class Writer:
         self.view = view
         self.position = 0  # all before it has been written or left out
         self.reading = Reading.PROSE
+        self.has_leaders = False
         self._parts: list[str] = []
         self._gap = ""  # goes before the next text, unless white space stands there
         self._parts_words = False  # the same for a space between two letters or digits
@@ -46,14 +59,25 @@ class Writer:
         if reading is Reading.UNSEEN:
             self.leave_out(region.start, region.end)
         elif reading is Reading.PROSE:
-            self.write_spans(read_spans(view, region.start, region.end, labels))
+            self.write_spans(self._with_leaders(read_spans(view, region.start, region.end, labels), region))
         elif reading is not Reading.LITERAL:
             self.copy(region.start)
             self.reading = reading
             read = read_rows if reading is Reading.TABLE else read_spans
-            self.write_spans(read(view, region.start, region.end, labels))
+            self.write_spans(self._with_leaders(read(view, region.start, region.end, labels), region))
             self.copy(region.end)
             self.reading = Reading.PROSE
+
+    def _with_leaders(self, spans: list[Span], region: Region) -> list[Span]:
+        """The rows of dots on a contents page give way to a space."""
+        if not self.has_leaders:
+            return spans
+        leaders = [
+            Span(Markup.LEADER, found.start(), found.end(), found.end(), found.end())
+            for found in _LEADER.finditer(self.view, region.start, region.end)
+            if span_at(spans, found.start()) is None
+        ]
+        return sorted(spans + leaders, key=lambda span: span.start)
 
     def write_spans(self, spans: list[Span] | None) -> None:
         if spans is not None:
@@ -67,6 +91,9 @@ class Writer:
                 self.write_literally(span.start, span.end, span)
         elif kind is Markup.TAG:
             self._write_tag(span)
+        elif kind is Markup.LEADER:
+            self.leave_out(span.start, span.end)
+            self.write(" ")
         elif kind is Markup.ENTITY:
             self.leave_out(span.start, span.end)
             character = unescape(self.text[span.start : span.end])
@@ -75,7 +102,7 @@ class Writer:
             self._write_script(span)
         elif kind is Markup.HTML_CODE:
             self._write_html_code(span)
-        elif kind is Markup.LINK or kind is Markup.IMAGE or kind is Markup.WIKILINK:
+        elif kind is Markup.LINK or kind is Markup.IMAGE or kind is Markup.WIKILINK or kind is Markup.TEMPLATE:
             self._write_link(span)
         elif kind is Markup.COMPONENT or (kind is Markup.AUTOLINK and not span.payload_end):
             if span.payload_end:
@@ -94,7 +121,7 @@ class Writer:
 
     def _write_link(self, span: Span) -> None:
         """Two links in a row, or a number and a note's number, are not one word."""
-        is_image, start = span.kind is Markup.IMAGE, span.start
+        is_image, start = span.kind is Markup.IMAGE or span.kind is Markup.TEMPLATE, span.start
         stands_apart = is_image or (start > 0 and (self.view[start - 1] in ")]" or self.view[start - 1].isdigit()))
         self.copy(start)
         self._parts_words = self._parts_words or stands_apart

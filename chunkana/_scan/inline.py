@@ -7,14 +7,14 @@ import re
 from html.entities import html5
 from typing import Final
 
-from chunkana._scan import html, kinds, links
+from chunkana._scan import html, kinds, links, sites
 from chunkana._scan.blocks import NO_LABELS, Block, Document
 from chunkana._scan.comments import closes_comment, opens_comment
 from chunkana._scan.spans import Markup, Span
 from chunkana._scan.text import ends_line, follows_word, line_end, run_end
 
 # Markup starts with one of these, or is an invisible character: a soft hyphen, or a space of no width.
-_IS_MARK: Final = bytes(chr(code) in "`$\\[]<&%:\xad" for code in range(256))
+_IS_MARK: Final = bytes(chr(code) in "`$\\[]<&%:{\xad" for code in range(256))
 _PUNCTUATION: Final = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 _ENTITY: Final = re.compile(r"&(?:#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|(?P<name>\w{2,32};))")
 _AUTOLINK: Final = re.compile(r"<(?:[a-zA-Z][\w+.-]++:[^\s<>]*+|[\w+.-]++@[\w.-]++)>")
@@ -49,10 +49,10 @@ def spans_of(document: Document, block: Block) -> list[Span]:
     if block.spans is None:
         if block.kind.is_code or block.kind is kinds.MATH:
             block.spans = []
-        elif block.kind is kinds.DEFINITION:
+        elif block.kind.is_unseen:
             block.spans = [Span(Markup.UNSEEN, block.text_start, block.end, block.end, block.end)]
             links.find_payload(view, block.spans[0], block.text_start)
-        elif block.kind is kinds.TABLE:
+        elif block.kind is kinds.TABLE or block.kind is kinds.LOOSE_TABLE:
             block.spans = read_rows(view, block.text_start, block.end, labels)
         else:
             block.spans = read_spans(view, block.text_start, block.end, labels)
@@ -119,7 +119,17 @@ class InlineReader:
             return self._read_math(at)
         if view[at] == "%":
             return self._read_comment(at)
+        if view[at] == "{":
+            return self._read_template(at)
         return self._add_unseen(at, at + 1)
+
+    def _read_template(self, start: int) -> int:
+        if start + 4 >= self.end or self.view[start + 1] not in "{%/":
+            return start + 1
+        closer = sites.template_closer(self.view, start)
+        end = self._find(closer, start + 2) if closer else -1
+        is_text = end < 0 or (closer == "%}" and self.view.find("`", start, min(end, start + _LONGEST_COMPONENT)) >= 0)
+        return start + 1 if is_text else self._add(sites.template_span(self.view, start, end + len(closer)))
 
     def _read_code(self, start: int) -> int:
         view, end = self.view, self.end
@@ -203,6 +213,12 @@ class InlineReader:
         inner = self._take_spans_from(bracket)
         is_image = bracket > self._free() and view[bracket - 1] == "!"
         span = Span(Markup.IMAGE if is_image else Markup.LINK, bracket - int(is_image), end, bracket + 1, closer)
+        if (
+            sites.is_placeholder(view, span)
+            if is_image
+            else sites.is_permalink(view, bracket + 1, closer, bracket, end)
+        ):
+            span.text_start, inner = closer, None
         span.inner = inner
         links.find_payload(view, span, closer)
         return self._add(span)
@@ -262,6 +278,8 @@ class InlineReader:
         if name in html.UNSEEN_TAGS:
             is_mention = start > self.start and view[start - 1] == " " and view[text_start] in " ,"
             return 0 if is_mention and view[closer - 1] == " " else self._add_unseen(start, end)
+        if name == "a" and sites.is_permalink(view, text_start, closer, start, end):
+            return self._add_unseen(start, end)
         if name in html.CODE_TAGS:
             kind = Markup.HTML_CODE
         elif (name == "sup" or name == "sub") and closer - text_start <= _LONGEST_SCRIPT:

@@ -4,11 +4,23 @@ from typing import Final
 
 
 class Kind:
-    def __init__(self, name: str, *, is_code: bool = False, is_table: bool = False, is_atomic: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        *,
+        is_code: bool = False,
+        is_table: bool = False,
+        is_atomic: bool = False,
+        is_unseen: bool = False,
+        parts_pages: bool = False,
+    ) -> None:
         self.name = name
         self.is_code = is_code
         self.is_table = is_table
         self.is_atomic = is_atomic  # it is cut only under a hard limit
+        self.is_unseen = is_unseen  # it is not embedded
+        self.parts_pages = parts_pages  # it may stand between two pages, and so in the middle of a sentence or table
+        self.is_furniture = is_unseen and parts_pages
 
 
 PARAGRAPH: Final = Kind("paragraph")
@@ -16,13 +28,17 @@ HEADING: Final = Kind("heading")
 FENCE: Final = Kind("fence", is_code=True, is_atomic=True)
 INDENTED_CODE: Final = Kind("indented code", is_code=True)
 TABLE: Final = Kind("table", is_table=True, is_atomic=True)
+LOOSE_TABLE: Final = Kind("loose table", is_table=True)  # a grid, or pipes with a wrong delimiter row or none
 HTML_TABLE: Final = Kind("HTML table", is_table=True, is_atomic=True)
 MATH: Final = Kind("math", is_atomic=True)
 HTML: Final = Kind("HTML")  # tags and text up to the next blank line
 RAW_HTML: Final = Kind("raw HTML")  # `<pre>`, `<script>` and the like, up to the closing tag
 COMMENT: Final = Kind("comment")
-DEFINITION: Final = Kind("definition")  # of a link's address
-RULE: Final = Kind("rule")
+DEFINITION: Final = Kind("definition", is_unseen=True)  # of a link's address
+SCRIPT: Final = Kind("script", is_unseen=True)  # MDX's imports, exports and comments
+RULE: Final = Kind("rule", parts_pages=True)
+PAGE_BREAK: Final = Kind("page break", is_unseen=True, parts_pages=True)
+FURNITURE: Final = Kind("furniture", is_unseen=True, parts_pages=True)  # a page number, running header or placeholder
 OPENER: Final = Kind("opener")  # a line that only opens a container, such as `::: tip` or a bare bullet
 CLOSER: Final = Kind("closer")  # a line that only ends what stands above it: `:::`, or a bare `>`
 
@@ -35,6 +51,6 @@ class ContainerKind:
 LIST: Final = ContainerKind("list")
 ITEM: Final = ContainerKind("item")
 QUOTE: Final = ContainerKind("quote")
-ADMONITION: Final = ContainerKind("admonition")  # between `:::` lines
+ADMONITION: Final = ContainerKind("admonition")  # between `:::` lines, or in one of MyST's fences
 BODY: Final = ContainerKind("body")  # prose that is indented under `!!! note`, a footnote or a definition
 TAG_BODY: Final = ContainerKind("tag body")  # prose that is indented under a tag, as in MDX

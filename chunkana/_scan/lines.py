@@ -9,12 +9,13 @@ from chunkana._scan.text import run_end
 CODE_INDENT: Final = 4
 _TAB_STOP: Final = 4
 _NEWLINE: Final = ord("\n")
+_FORM_FEED: Final = ord("\f")  # it opens a page, and takes no room
 _SPACE: Final = ord(" ")
 _LONGEST_NUMBER: Final = 9
 # Most lines start with a character that can open nothing, and need no further look.
 _CONTAINER_MARKS: Final = ">-*+0123456789"
 _MAY_OPEN_CONTAINER: Final = bytes(chr(code) in _CONTAINER_MARKS for code in range(128))
-_MAY_OPEN: Final = bytes(chr(code) in _CONTAINER_MARKS + "`~|:$\\<#[=_%" for code in range(128))
+_MAY_OPEN: Final = bytes(chr(code) in _CONTAINER_MARKS + "`~|:$\\<#[=_%{ie" for code in range(128))
 
 
 class Line:
@@ -160,7 +161,7 @@ class Line:
                 column += 1
             elif code == ord("\t"):
                 column += _TAB_STOP - column % _TAB_STOP
-            else:
+            elif code != _FORM_FEED:
                 break
             position += 1
         self.position, self.column, self.indent = position, column, column - margin

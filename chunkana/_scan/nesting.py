@@ -40,6 +40,19 @@ class Nesting:
     def add_container(self, kind: ContainerKind, start: int, indent: int) -> None:
         self._push(Container(kind, start, self._leave_list(), indent))
 
+    def admonition(self) -> Container | None:
+        """The innermost one that this line goes on in."""
+        container = self.innermost()
+        while container is not None and container.kind is not kinds.ADMONITION:
+            container = container.parent
+        return container
+
+    def add_closer(self, admonition: Container | None, line: Line) -> None:
+        self.add_block(kinds.CLOSER, line)
+        if admonition is not None:
+            admonition.has_closer = True
+            self.close(self.containers.index(admonition))
+
     def add_item(self, start: int, indent: int) -> None:
         """Neighbouring items are one list, whatever their marks."""
         self.close(self.kept)

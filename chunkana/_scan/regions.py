@@ -7,8 +7,11 @@ from typing import Final
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.inline import spans_of
+from chunkana._scan.pages import across_page_break, is_torn
+from chunkana._scan.sites import DRAWING_LANGUAGE
 from chunkana._scan.spans import Markup, Span, span_across
-from chunkana._scan.text import trim
+from chunkana._scan.tables import GRID_BORDER, is_delimiter_row
+from chunkana._scan.text import line_end, trim
 
 _ATTRIBUTES: Final = re.compile(r"\{(?::|/\*)? *+[#.]\w[^{}]*+\}")  # `{#id}`, `{: .wide}` or `{/* #id */}`
 
@@ -33,18 +36,34 @@ class Region:
 def find_regions(document: Document, start: int, end: int) -> list[Region]:
     """The regions of `start:end`, counted from `start`. The last one ends with the range."""
     finder = _Finder(document, start, end)
-    for block in document.blocks_in(start, end):
-        finder.add_block(block)
+    blocks, index = document.blocks_in(start, end), 0
+    while index < len(blocks):
+        finder.add_block(blocks[index])
+        index += 1
+        if index < len(blocks) and blocks[index].kind.parts_pages:
+            rest = across_page_break(document.view, blocks, index - 1, 1)
+            if rest > 0 and is_torn(document.view, blocks[index - 1], blocks[rest]):
+                finder.add_gap(blocks[index - 1].end, blocks[rest].start - 1)
+                index = rest
     return finder.regions
 
 
-def reads_alone(view: str, blocks: list[Block], start: int, end: int) -> bool:
+def reads_alone(document: Document, blocks: list[Block], start: int, end: int) -> bool:
     """Whether a range has the same blocks when it is scanned without the rest of its document."""
-    first, last = blocks[0], blocks[-1]
-    if first.start != start or last.end != end or first.continues:
+    view, first, last = document.view, blocks[0], blocks[-1]
+    if first.start != start or last.end != end or first.continues or document.verdicts:
         return False
+    if first.kind is kinds.SCRIPT or view[first.start] == "e" or _is_in_fenced_admonition(first):
+        return False  # what stands above it decides
     # Indentation means something else outside the container that the range starts in.
     return first.container is None or not (view[start].isspace() or view[start] == ">")
+
+
+def _is_in_fenced_admonition(block: Block) -> bool:
+    container = block.container
+    while container is not None and not container.fence:
+        container = container.parent
+    return container is not None
 
 
 def attributes_start(view: str, start: int, end: int) -> int:
@@ -65,15 +84,12 @@ class _Finder:
 
     def add_block(self, block: Block) -> None:
         view, kind, start, end = self.view, block.kind, block.text_start, block.end
-        if block.kind.is_code or kind is kinds.MATH or start >= end:
-            self._add(block.start, end, Reading.LITERAL)
-        elif kind is kinds.DEFINITION:
+        if kind.is_unseen or block.language == DRAWING_LANGUAGE:
             self._add(start, end, Reading.UNSEEN)
-        elif kind is kinds.TABLE:
-            header_end = view.find("\n", start)
-            self._add_text(block, start, header_end, Reading.TABLE)
-            self._add(header_end, min(end, block.head_end), Reading.UNSEEN)
-            self._add_text(block, block.head_end, end, Reading.TABLE)
+        elif kind.is_code or kind is kinds.MATH or start >= end:
+            self._add(block.start, end, Reading.LITERAL)
+        elif kind is kinds.TABLE or kind is kinds.LOOSE_TABLE:
+            self._add_rows(block)
         elif kind is kinds.HEADING:
             attributes = attributes_start(view, start, block.head_end)
             self._add_text(block, start, attributes, Reading.PROSE)
@@ -81,6 +97,26 @@ class _Finder:
             self._add(block.head_end, end, Reading.LITERAL)
         else:
             self._add_text(block, start, end, Reading.HTML_TABLE if kind is kinds.HTML_TABLE else Reading.PROSE)
+
+    def add_gap(self, start: int, end: int) -> None:
+        self._add(start, end, Reading.UNSEEN)
+
+    def _add_rows(self, table: Block) -> None:
+        """Without the delimiter row, or a grid's borders."""
+        view, start = self.view, table.text_start
+        if view[start] == "+":
+            low = max(start, self.start)
+            rules = [found.span() for found in GRID_BORDER.finditer(view, low, min(table.end + 1, self.end))]
+        else:
+            second = line_end(view, start)
+            end = min(table.end, line_end(view, second + 1))
+            row = view[second:end].lstrip("\n> \t")
+            rules = [(second, end)] if is_delimiter_row(row, 0, len(row)) else []
+        for rule_start, rule_end in rules:
+            self._add_text(table, start, rule_start, Reading.TABLE)
+            self._add(rule_start, rule_end, Reading.UNSEEN)
+            start = rule_end
+        self._add_text(table, start, table.end, Reading.TABLE)
 
     def _add_text(self, block: Block, start: int, end: int, reading: Reading) -> None:
         is_cut = start < self.start < end or start < self.end < end

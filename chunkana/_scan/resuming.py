@@ -5,6 +5,7 @@ from sys import maxsize
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.nesting import Nesting
+from chunkana._scan.pages import MOST_BETWEEN_PAGES
 from chunkana._scan.scanner import Scanner
 
 
@@ -42,7 +43,9 @@ class StreamScanner:
         """Drop the blocks that end before `position`, and return by how much positions moved."""
         document = self.document
         # One more block stays, since a line's meaning can depend on the block above.
-        index = document.index_at(position) - 1
+        index = nearest = document.index_at(position) - 1
+        while index > max(0, nearest - MOST_BETWEEN_PAGES) and document.blocks[index].kind.parts_pages:
+            index -= 1
         distance = document.blocks[index].start if index > 0 else 0
         self.settled -= distance
         if distance:

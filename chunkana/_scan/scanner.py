@@ -6,8 +6,8 @@ line. If that opens its kind of block, the method takes all the block's lines an
 
 from typing import Final
 
-from chunkana._scan import html, kinds, tables
-from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan import headers, html, kinds, pages, sites, tables
+from chunkana._scan.blocks import Block, Document, Verdict
 from chunkana._scan.closers import Closers
 from chunkana._scan.front_matter import body_start
 from chunkana._scan.inline import unclosed_comment
@@ -15,10 +15,11 @@ from chunkana._scan.kinds import ContainerKind
 from chunkana._scan.lines import CODE_INDENT, Line
 from chunkana._scan.links import definition_end
 from chunkana._scan.nesting import Nesting
-from chunkana._scan.text import skip_space, trim
+from chunkana._scan.text import ends_line, skip_space, trim
 from chunkana.limits import LONG_REACH, MAX_NESTING, REACH
 
 _LONGEST_LANGUAGE: Final = 80
+_LONGEST_UNDERLINED: Final = 160
 _ADMONITION_MARKS: Final = ("!!!", "???", "=== ")
 _NOTE_MARKS: Final = ("[^", ": ")
 
@@ -33,6 +34,12 @@ def scan_fragment(text: str, reads_math: bool = True) -> Document:
     return _scan(Document(text, 0), reads_math)
 
 
+def scan_again(document: Document, reads_math: bool, verdicts: dict[int, Verdict]) -> Document:
+    again = Document(document.text, document.start)
+    again.verdicts = verdicts
+    return _scan(again, reads_math)
+
+
 def _scan(document: Document, reads_math: bool) -> Document:
     Scanner(document, reads_math, Nesting(document), document.start, document.first_line()).scan()
     document.learn_labels(document.blocks)
@@ -42,7 +49,9 @@ def _scan(document: Document, reads_math: bool) -> Document:
 class Scanner:
     def __init__(self, document: Document, reads_math: bool, nesting: Nesting, start: int, line: int) -> None:
         self.view = document.view
+        self.document = document
         self.blocks = document.blocks
+        self.verdicts = document.verdicts or None
         self.reads_math = reads_math
         self.nesting = nesting
         self.line = Line(document.view, start, line)
@@ -58,6 +67,9 @@ class Scanner:
             self._extend(nesting.open_block)
         while line.advance():
             block = nesting.open_block
+            if self.verdicts is not None and line.number in self.verdicts:
+                self._follow_verdict(self.verdicts[line.number])
+                continue
             if line.is_plain and not line.column and block is not None and block.kind is kinds.PARAGRAPH:
                 self._extend(block)  # a paragraph goes on even without its containers' marks
                 continue
@@ -68,6 +80,14 @@ class Scanner:
             elif block is None or block.kind is not kinds.HTML or not (nesting.keeps_all() and self._read_html_line()):
                 self._read_line()
         nesting.close(0)
+
+    def _follow_verdict(self, verdict: Verdict) -> None:
+        line, nesting = self.line, self.nesting
+        nesting.kept = 0 if verdict.level else len(nesting.containers)  # a list goes on after a page's furniture
+        block = nesting.add_block(verdict.kind, line)
+        while line.number < verdict.last_line and line.advance():
+            block.end = line.text_end
+        block.level, block.head_end = verdict.level, block.end
 
     def _read_blank_line(self, block: Block | None) -> None:
         line, nesting = self.line, self.nesting
@@ -90,6 +110,8 @@ class Scanner:
 
     def _read_line(self) -> None:
         line = self.line
+        if line.position > line.start and self.view[line.start] == "\f":  # a new page opens a new block
+            self.nesting.close(self.nesting.kept)
         while line.may_open_container() and self.nesting.has_room() and self._open_container():
             if line.is_blank:
                 self.nesting.add_block(kinds.OPENER, line)
@@ -106,12 +128,18 @@ class Scanner:
             return self._open_table() or self._open_admonition()
         if view[at] == "$" or view[at] == "\\":
             return self._open_math()
-        return view[at] == "<" and self._open_html()
+        return view[at] == "<" and (self._open_html_heading() or self._open_marker() or self._open_html())
 
     def _open_unindented(self) -> bool:
         view, at = self.view, self.line.position
         if view[at] == "#":
             return self._open_heading()
+        if view[at] == "i" or view[at] == "e":
+            return self._open_script()
+        if view[at] == "+":
+            return self._open_grid_table()
+        if (view[at] == "{" or view[at] == "-" or view[at] == "*") and (self._open_marker() or self._open_script()):
+            return True
         if view[at] == "[":
             return self._open_definition()
         if view[at] == "%":
@@ -172,12 +200,22 @@ class Scanner:
                 nesting.add_container(kinds.ADMONITION, line.start, 0)
             nesting.add_block(kinds.OPENER, line)
             return True
-        container: Container | None = nesting.add_block(kinds.CLOSER, line).container
-        while container is not None and container.kind is not kinds.ADMONITION:
-            container = container.parent
-        if container is not None:
-            container.has_closer = True
-            nesting.close(nesting.containers.index(container))
+        nesting.add_closer(nesting.admonition(), line)
+        return True
+
+    def _open_fenced_admonition(self, length: int, language: str) -> bool:
+        line, nesting = self.line, self.nesting
+        if not language:
+            opened = nesting.admonition() if nesting.kept else None
+            if opened is None or not opened.fence or not self.view.startswith(opened.fence, line.position):
+                return False
+            nesting.add_closer(opened, line)
+        elif sites.is_prose_directive(language) and nesting.kept < MAX_NESTING // 4:
+            nesting.add_container(kinds.ADMONITION, line.start, 0)
+            nesting.containers[-1].fence = self.view[line.position : line.position + length]
+            nesting.add_block(kinds.OPENER, line)
+        else:
+            return False
         return True
 
     # Text
@@ -203,6 +241,25 @@ class Scanner:
         if level:
             heading = self.nesting.add_block(kinds.HEADING, self.line)
             heading.level, heading.head_end = level, heading.end
+            if heading.container is not None and self._is_callout_title(heading):
+                heading.kind, heading.level = kinds.OPENER, 0
+        return level > 0
+
+    def _is_callout_title(self, heading: Block) -> bool:
+        above = self.blocks[-2] if len(self.blocks) > 1 else heading
+        container = heading.container
+        is_first = container is not None and container.kind is kinds.ADMONITION and container.start == above.start
+        return is_first and sites.opens_callout(self.view, above.text_start, above.end)
+
+    def _open_html_heading(self) -> bool:
+        view, line = self.view, self.line
+        if line.position + 3 >= line.text_end or view[line.position + 1] not in "hH" or self._is_in_indented_code():
+            return False
+        level, end = sites.html_heading_at(view, line.position)
+        if level:
+            heading = self.nesting.add_block(kinds.HEADING, line)
+            self._take_through(heading, end)
+            heading.level, heading.head_end = level, heading.end
         return level > 0
 
     def _underline(self) -> bool:
@@ -210,6 +267,10 @@ class Scanner:
         if block is None or block.kind is not kinds.PARAGRAPH or not nesting.keeps_all() or not line.is_one_run():
             return False
         if block.continues or line.text_end - block.start > REACH:
+            return False
+        if self.view[line.position] == "-" and _is_too_long_for_title(
+            self.view, block
+        ):  # it is a page's last paragraph
             return False
         block.kind, block.level = kinds.HEADING, 1 if self.view[line.position] == "=" else 2
         block.head_end, block.end = block.end, line.text_end
@@ -222,6 +283,38 @@ class Scanner:
         if end:
             self._take_through(self.nesting.add_block(kinds.DEFINITION, line), end)
         return end > 0
+
+    # What converters and sites add
+
+    def _open_marker(self) -> bool:
+        line, nesting = self.line, self.nesting
+        kind = pages.marker_kind(self.view, line.position, line.text_end)
+        if kind is not None:
+            nesting.kept = len(nesting.containers)
+            nesting.add_block(kind, line)
+        return kind is not None
+
+    def _open_script(self) -> bool:
+        view, line, nesting = self.view, self.line, self.nesting
+        if nesting.open_block is not None or nesting.kept:
+            return False
+        if view[line.position] == "{":
+            is_comment = view.startswith("{/*", line.position)
+            end = self._closers().raw_html_end(line.position, sites.MDX_COMMENT_END) if is_comment else 0
+            if not end or not ends_line(view, end):
+                return False
+            self._take_through(nesting.add_block(kinds.SCRIPT, line), end)
+            return True
+        is_at_top = not self.blocks or self.blocks[-1].kind is kinds.SCRIPT
+        if not sites.opens_script(view, line.position, is_at_top):
+            return False
+        script = nesting.add_block(kinds.SCRIPT, line)
+        while self._next_line_inside(0):
+            if line.is_blank or not sites.goes_on_in_script(view, script.start, line.start):
+                line.put_back()
+                break
+            script.end = line.text_end
+        return True
 
     # Comments and HTML
 
@@ -282,7 +375,7 @@ class Scanner:
             return False
         table = self.nesting.add_block(kinds.HTML_TABLE, line)
         self._take_through(table, end)
-        table.head_end = tables.html_head_end(view, table.start, end)
+        table.head_end = headers.html_head_end(view, table.start, end)
         if end < line.text_end:
             table.end = trim(view, end)
             rest = self.nesting.add_block(kinds.HTML, line)
@@ -302,13 +395,17 @@ class Scanner:
         length = line.fence_length()
         if not length:
             return False
+        language = _first_word(view, line.position + length, line.text_end)
+        if self._open_fenced_admonition(length, language):
+            return True
         fence = self.nesting.add_block(kinds.FENCE, line)
-        fence.head_end, fence.is_closed = line.end, False
-        fence.language = _first_word(view, line.position + length, line.text_end)
+        fence.head_end, fence.is_closed, fence.language = line.end, False, language
         mark, least_indent = view[line.position], self._least_indent()
         closer_indent = line.indent + CODE_INDENT if least_indent else CODE_INDENT
         while not fence.is_closed:
-            if fence.container is None and not least_indent:  # then only its closer can end it
+            if (
+                fence.container is None and not least_indent and self.verdicts is None
+            ):  # then only its closer can end it
                 line.skip_to(mark)
             if not self._next_line_inside(least_indent):
                 break
@@ -319,33 +416,47 @@ class Scanner:
 
     def _open_table(self) -> bool:
         view, line, nesting, above = self.view, self.line, self.nesting, self.nesting.open_block
-        if above is None or not nesting.keeps_all() or not self._is_under_header(above):
+        if above is None or not nesting.keeps_all():
+            return False
+        header, has_delimiter = self._last_text_start, tables.is_delimiter_row(view, line.position, line.text_end)
+        if line.start - self._last_line_start > REACH or view.find("\n", header) != line.start - 1:
+            return False
+        kind = tables.table_kind(view, header, above.end, line.position, line.text_end, has_delimiter)
+        if kind is None or (kind is kinds.LOOSE_TABLE and above.kind is not kinds.PARAGRAPH):
             return False
         if above.start >= self._last_line_start:
             self.blocks.pop()
             nesting.open_block = None
         else:
             above.end = trim(view, self._last_line_start)
-        table = nesting.add_block(kinds.TABLE, line)
-        table.start, table.text_start = self._last_line_start, self._last_text_start
-        table.line, table.head_end = line.number - 1, line.end
-        least_indent = self._least_indent()
+        table = nesting.add_block(kind, line)
+        table.start, table.text_start, table.line = self._last_line_start, header, line.number - 1
+        table.head_end = line.end if has_delimiter else line.start - 1
+        self._take_rows(table, "|" if kind is kinds.LOOSE_TABLE else "")
+        headers.find_header(self.document, table)
+        return True
+
+    def _open_grid_table(self) -> bool:
+        view, line = self.view, self.line
+        if not tables.opens_grid(view, line.position, line.end):
+            return False
+        table = self.nesting.add_block(kinds.LOOSE_TABLE, line)
+        self._take_rows(table, "|+")
+        table.head_end = tables.grid_head_end(view, table.start, table.end)
+        return True
+
+    def _take_rows(self, table: Block, marks: str) -> None:
+        """Each row starts with one of `marks`, if there are any."""
+        line, least_indent = self.line, self._least_indent()
         while self._next_line_inside(least_indent):
-            if line.is_blank or (line.indent >= CODE_INDENT and not least_indent) or _interrupts_table(line):
+            if (
+                line.is_blank
+                or (line.indent >= CODE_INDENT and not least_indent)
+                or (self.view[line.position] not in marks if marks else _interrupts_table(line))
+            ):
                 line.put_back()
                 break
             table.end = line.text_end
-        return True
-
-    def _is_under_header(self, above: Block) -> bool:
-        view, line, header = self.view, self.line, self._last_text_start
-        return (
-            tables.is_delimiter_row(view, line.position, line.text_end)
-            and line.start - self._last_line_start <= REACH
-            and view.find("\n", header) == line.start - 1
-            and view.find("|", header, above.end) >= 0
-            and tables.count_cells(view, header, above.end) == tables.count_cells(view, line.position, line.text_end)
-        )
 
     def _open_math(self) -> bool:
         view, at = self.view, self.line.position
@@ -370,11 +481,12 @@ class Scanner:
         return CODE_INDENT if self.line.indent >= CODE_INDENT else 0
 
     def _next_line_inside(self, least_indent: int) -> bool:
-        """Read the next line, unless it leaves the open containers."""
+        """Read the next line, unless it leaves the open containers or has a verdict."""
         line, containers = self.line, self.nesting.containers
         if not line.advance():
             return False
         is_inside = not containers or line.enter(containers) == len(containers)
+        is_inside = is_inside and (self.verdicts is None or line.number not in self.verdicts)
         if is_inside and (line.is_blank or line.indent >= least_indent):
             return True
         line.put_back()
@@ -391,6 +503,11 @@ class Scanner:
         return self.closers
 
 
+def _is_too_long_for_title(view: str, paragraph: Block) -> bool:
+    length = paragraph.end - paragraph.text_start
+    return length > _LONGEST_UNDERLINED or (2 * length > _LONGEST_UNDERLINED and view[paragraph.end - 1] in ".。")
+
+
 def _first_word(view: str, start: int, stop: int) -> str:
     start = end = min(stop, skip_space(view, start)) if start < stop else stop
     while end < stop and end - start < _LONGEST_LANGUAGE and not view[end].isspace():
@@ -402,6 +519,8 @@ def _interrupts_table(line: Line) -> bool:
     view, at = line.view, line.position
     if line.is_plain or view[at] == "|":
         return False
+    if pages.marker_kind(view, at, line.text_end) is not None:
+        return True
     if view[at] == "<":
         name = html.name_at(view, at, line.text_end)
         return name in html.BLOCK_TAGS or html.raw_closer(view, at, name) is not None

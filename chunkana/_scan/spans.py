@@ -16,10 +16,12 @@ class Markup(Enum):
     ESCAPE = auto()
     ENTITY = auto()
     EMPHASIS = auto()  # one run of marks, read only in titles
+    LEADER = auto()  # a row of dots, read only in cleaning
     SUPERSCRIPT = auto()
     SUBSCRIPT = auto()
     TAG = auto()
     COMPONENT = auto()  # a tag that HTML doesn't have, whose attributes may be text that a site shows
+    TEMPLATE = auto()  # a template tag, a shortcode or an MDX comment
     PAYLOAD = auto()  # a long `data:` URI outside any link
     UNSEEN = auto()  # a comment, a script, a style or an invisible character
 

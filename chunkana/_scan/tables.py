@@ -5,9 +5,10 @@ from typing import Final
 
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block
+from chunkana._scan.kinds import Kind
 from chunkana.limits import MAX_TABLE_HEADER
 
-_FIRST_HTML_ROW: Final = re.compile(r".*?</tr\s*+>", re.IGNORECASE | re.DOTALL)
+GRID_BORDER: Final = re.compile(r"\+(?:[-=:]++\+)++[ \t]*+$", re.MULTILINE)
 HTML_ROW: Final = re.compile(r"<tr[\s>]", re.IGNORECASE)
 _HTML_CELL: Final = re.compile(r"<t([dh])[\s>]", re.IGNORECASE)
 _PADDING: Final = re.compile("  ++")
@@ -37,14 +38,34 @@ def count_cells(view: str, start: int, end: int) -> int:
     return count
 
 
-def html_head_end(view: str, start: int, end: int) -> int:
-    head = _FIRST_HTML_ROW.match(view, start, min(end, start + MAX_TABLE_HEADER))
-    return start if head is None else head.end()
+def table_kind(view: str, header: int, header_end: int, row: int, row_end: int, has_delimiter: bool) -> Kind | None:
+    """The kind of table that two lines open, if any."""
+    if view.find("|", header, header_end) < 0:
+        return None
+    columns = count_cells(view, header, header_end)
+    if has_delimiter and columns == count_cells(view, row, row_end):
+        return kinds.TABLE
+    is_fenced = view[header] == "|" and view[header_end - 1] == "|" and view[row] == "|" and view[row_end - 1] == "|"
+    is_loose = is_fenced and columns > 1 and (has_delimiter or count_cells(view, row, row_end) > 1)
+    return kinds.LOOSE_TABLE if is_loose else None
+
+
+def opens_grid(view: str, start: int, line_end: int) -> bool:
+    return GRID_BORDER.match(view, start) is not None and view[line_end + 1 : line_end + 80].lstrip(" >").startswith(
+        "|"
+    )
+
+
+def grid_head_end(view: str, start: int, end: int) -> int:
+    """After the border of equals signs, or else after the first row."""
+    borders = list(GRID_BORDER.finditer(view, start, min(end + 1, start + MAX_TABLE_HEADER)))[1:]
+    doubled = [border for border in borders if "=" in border[0]]
+    return min(end, (doubled or borders)[0].end()) if borders else start
 
 
 def table_shape(view: str, table: Block) -> tuple[int, int]:
     """Columns, and rows without the header."""
-    if table.kind is kinds.TABLE:
+    if table.kind is not kinds.HTML_TABLE:
         header = view[table.text_start : view.find("\n", table.text_start)].rstrip()
         return count_cells(header, 0, len(header)), view.count("\n", table.head_end, table.end)
     first_row = "".join(_HTML_CELL.findall(view, table.start, table.head_end)).lower()

@@ -15,21 +15,34 @@ from chunkana._scan.text import trim
 from chunkana.limits import MAX_LEAD_IN, MAX_TITLE
 
 _QUOTE_MARKS: Final = re.compile(r"\n[ \t>]*+")
+_LONGEST_LABEL: Final = 80
 _NOTE_MARK: Final = re.compile(r"\[\^[^\[\]\s]++\]")
 _SPACES: Final = re.compile(r"[^\S\xa0\u3000]++")  # an author chose the two that stay
 
 
 def heading_title(view: str, heading: Block, labels: set[str], strips_block_id: bool) -> str:
     start, end = heading.text_start, heading.head_end
-    if heading.head_end == heading.end:
+    if heading.head_end == heading.end and view[start] == "#":
         start += heading.level
         end = _without_closing_hashes(view, start, end)
     if strips_block_id and (block_id := BLOCK_ID.search(view, start, end)):
         end = block_id.start() if block_id.end() == end else end
     while start < end and view[start].isspace():
         start += 1
-    title = plain_text(view[start : attributes_start(view, start, end)], labels)
+    return line_title(view[start : attributes_start(view, start, end)], labels)
+
+
+def line_title(source: str, labels: set[str]) -> str:
+    title = plain_text(source, labels)
+    if len(title) > 1 and title[-1] == "¶":  # what is left of a permalink
+        title = title[:-1].rstrip()
     return title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…"
+
+
+def short_label(source: str, labels: set[str]) -> str:
+    """The start of an item or a cell."""
+    text = plain_text(_QUOTE_MARKS.sub(" ", source), labels)
+    return text if len(text) <= _LONGEST_LABEL else text[:_LONGEST_LABEL].rsplit(" ", 1)[0] + "…"
 
 
 def lead_in_text(document: Document, paragraph: Block, start: int) -> str:
@@ -52,7 +65,7 @@ def plain_text(source: str, labels: set[str]) -> str:
         writer = _TitleWriter(source, source)
         writer.write_spans(with_emphasis(source, 0, len(source), spans) if has_emphasis else spans)
         text = writer.result(len(source))
-    if "  " in text or not text.isprintable():
+    if ("  " in text and "  " not in source) or not text.isprintable():
         text = _SPACES.sub(" ", text.replace("\0", "\ufffd"))
     return text.strip()
 

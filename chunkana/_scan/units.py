@@ -11,10 +11,13 @@ from chunkana._scan import grains, kinds
 from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.grains import Grain
 from chunkana._scan.inline import spans_of
+from chunkana._scan.labels import SPEAKER
+from chunkana._scan.pages import MOST_BETWEEN_PAGES, across_page_break, is_torn
 from chunkana._scan.prose import character_start, sentence_after
 from chunkana._scan.spans import Markup, Span, span_at
 from chunkana._scan.tables import HTML_ROW
 from chunkana._scan.text import trim
+from chunkana.limits import MAX_LEAD_IN
 
 
 class Atom(Enum):
@@ -35,9 +38,9 @@ class Unit:
 
 
 def atom_of(block: Block) -> Atom | None:
-    if block.kind is kinds.FENCE:
-        return Atom.CODE
-    return Atom.TABLE if block.kind.is_table else Atom.MATH if block.kind is kinds.MATH else None
+    if not block.kind.is_atomic:
+        return None
+    return Atom.CODE if block.kind is kinds.FENCE else Atom.TABLE if block.kind.is_table else Atom.MATH
 
 
 def file_unit(view: str, span: Span) -> Unit:
@@ -55,6 +58,7 @@ def block_units(document: Document, at: int, low: int, high: int) -> list[Unit]:
         first -= 1
     while last + 1 < len(blocks) and blocks[last + 1].continues and blocks[last].end < high:
         last += 1
+    first, last = _with_torn_parts(document, first, last, low, high)
     atom = atom_of(block)
     start = blocks[first].start
     units = [Unit(max(low, start) if atom is None else start, blocks[last].end, grains.PARAGRAPH, atom)]
@@ -69,6 +73,30 @@ def block_units(document: Document, at: int, low: int, high: int) -> list[Unit]:
     return units
 
 
+def _with_torn_parts(document: Document, first: int, last: int, low: int, high: int) -> tuple[int, int]:
+    """A paragraph that a page break tears is one, with all that stands between its parts."""
+    view, blocks = document.view, document.blocks
+    above = first
+    while above > max(0, first - MOST_BETWEEN_PAGES) and blocks[above].kind.parts_pages and blocks[above].start > low:
+        above -= 1
+    if above < first:
+        if _other_part(view, blocks, above, 1, low, high) < first:
+            return first, last
+        first = last = above
+    while (other := _other_part(view, blocks, first, -1, low, high)) >= 0:
+        first = other
+    while (other := _other_part(view, blocks, last, 1, low, high)) >= 0:
+        last = other
+    return first, last
+
+
+def _other_part(view: str, blocks: list[Block], index: int, step: int, low: int, high: int) -> int:
+    other = across_page_break(view, blocks, index, step) if blocks[index].kind is kinds.PARAGRAPH else -1
+    if other < 0 or blocks[other].end <= low or blocks[other].start >= high + MAX_LEAD_IN:
+        return -1
+    return other if is_torn(view, blocks[min(index, other)], blocks[max(index, other)]) else -1
+
+
 def _with_marker_lines(blocks: list[Block], first: int, last: int, low: int, high: int) -> Unit | None:
     """A block together with the lines that only open or close something, which make no sense alone."""
     container, count = blocks[first].container, last - first
@@ -81,7 +109,8 @@ def _with_marker_lines(blocks: list[Block], first: int, last: int, low: int, hig
 
 
 def _is_glued(above: Block, below: Block, container: Container | None) -> bool:
-    is_marker = above.kind is kinds.OPENER or below.kind is kinds.CLOSER
+    is_furniture = below.kind.is_furniture
+    is_marker = above.kind is kinds.OPENER or below.kind is kinds.CLOSER or (is_furniture and not above.kind.is_atomic)
     return is_marker and above.container is container and below.container is container
 
 
@@ -89,14 +118,18 @@ def inner_units(document: Document, at: int, low: int, high: int, keeps_math: bo
     """The units inside the block that holds `at`, which `low:high` must not reach beyond."""
     view, block = document.view, document.blocks[document.index_at(at)]
     prose = _Prose(view, at, low, high)
-    if block.kind.is_atomic:
+    if block.kind.is_atomic or block.kind.is_table:
         yield from _rows(prose, block)
     elif block.kind is not kinds.INDENTED_CODE:
         for piece in document.blocks_in(low, high):
             prose.spans.append(spans_of(document, piece))
         prose.keeps_math = keeps_math
+        if view.find("\n", low, high) >= 0 and SPEAKER.match(view, block.text_start):
+            yield prose.turn()
         yield prose.sentence()
-    yield prose.line(grains.PARAGRAPH if block.kind is kinds.TABLE else grains.FRAGMENT)
+    yield prose.line(
+        grains.PARAGRAPH if block.kind is kinds.TABLE or block.kind is kinds.LOOSE_TABLE else grains.FRAGMENT
+    )
     yield prose.word()
     span = prose.span_at(at)
     if span is not None:
@@ -128,6 +161,11 @@ def _rows(prose: "_Prose", block: Block) -> list[Unit]:
     line_start = max(low, view.rfind("\n", low, at) + 1)
     if line_start <= block.head_end + 1 and block.kind is not kinds.MATH:
         return [Unit(low, trim(view, prose.line_end(min(high, block.head_end + 1))), grains.PARAGRAPH)]
+    if block.kind is kinds.LOOSE_TABLE and view[block.text_start] == "+":  # a grid's row ends with its border
+        closing = view.find("\n+", max(low, line_start - 1), high)
+        opening = view.rfind("\n+", low, line_start)
+        start = low if opening < 0 else prose.line_end(opening + 1) + 1
+        return [Unit(start, high if closing < 0 else trim(view, prose.line_end(closing + 1)), grains.PARAGRAPH)]
     if block.kind is kinds.FENCE and block.is_closed and prose.line_end(at) >= block.end and line_start > low:
         return [Unit(max(low, view.rfind("\n", low, trim(view, line_start)) + 1), block.end, grains.FRAGMENT)]
     return []
@@ -143,6 +181,17 @@ class _Prose:
         self.high = high
         self.spans: list[list[Span]] = []  # of each piece of the block
         self.keeps_math = False
+
+    def turn(self) -> Unit:
+        """In a transcript, the lines from one speaker's name to the next."""
+        view = self.view
+        start = view.rfind("\n", self.low, self.at)
+        while start >= 0 and not (SPEAKER.match(view, start + 1) and self._may_cut(start + 1)):
+            start = view.rfind("\n", self.low, start)
+        end = self.line_end(self.at)
+        while end < self.high and not (SPEAKER.match(view, end + 1) and self._may_cut(end)):
+            end = self.line_end(end + 1)
+        return self._narrow(max(self.low, start + 1), end, grains.SENTENCE)
 
     def sentence(self) -> Unit:
         view, at, low, high = self.view, self.at, self.low, self.high

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from chunkana._build.branches import Branch, section_chunk
-from chunkana._build.chunks import build_all
 from chunkana._build.parents import group_under_parents
 from chunkana._build.rendering import cleaned, cleaned_head, context_of
 from chunkana._cut.cuts import Cut
@@ -51,6 +50,7 @@ class Draft:
         measure: Callable[[str], int],
         cutter: Cutter,
         cuts: list[Cut],
+        chunks: list[Chunk],
         reserved: int,
     ) -> None:
         """`reserved` counts the characters of the frame at the start of each cut's front."""
@@ -61,7 +61,7 @@ class Draft:
         self.cuts = cuts
         self.leaves = [
             Record(cut.front[reserved:] if options.add_context else "", chunk.content, chunk, {})
-            for cut, chunk in zip(cuts, build_all(cutter, cuts), strict=True)
+            for cut, chunk in zip(cuts, chunks, strict=True)
         ]
         self._contexts = [leaf.context for leaf in self.leaves]  # for parents, which are not cleaned
         if options.clean_text:
@@ -125,6 +125,7 @@ class Draft:
         part, chunk, known = self.part, record.chunk, record.chunk.metadata
         place = known["start_index"], known["end_index"], chunk.start_line, chunk.end_line
         record.start, record.end, start_line, end_line = place if part.is_whole_text() else part.place(*place)
+        start_page, end_page = part.pages(known)
         # A leaf with no parent is its own, so that a retriever never drops it for want of one.
         is_alone = record.parent_id == NO_ID and not record.children_ids
         metadata = {
@@ -139,6 +140,8 @@ class Draft:
             "end_line": end_line,
             "start_index": record.start,
             "end_index": record.end,
+            "start_page": start_page,
+            "end_page": end_page,
             "context_length": overlap + (0 if part.source.frame else len(record.context)),
             "chunk_id": record.id,
             "parent_id": record.id if is_alone else record.parent_id,

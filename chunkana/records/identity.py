@@ -34,6 +34,10 @@ class Ids:
         return digest if occurrence == 1 else sha256(f"{digest}{occurrence}".encode()).hexdigest()
 
 
+def digest_of(value: object) -> str:
+    return sha256(repr(value).encode("utf-8", "surrogatepass")).hexdigest()
+
+
 def identity_by_keys(source: Source, id_keys: Sequence[str]) -> str:
     values = {"id": source.id, **source.metadata}
     if missing := [key for key in id_keys if values.get(key) in (None, "")]:

@@ -1,22 +1,26 @@
 """From sources to records: cutting them so that the final text fits, and naming what comes out."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from hashlib import sha256
+from operator import attrgetter
 from typing import Any
 
 import chunkana
-from chunkana._build.pipeline import cutter_for_parts
+from chunkana._build.chunks import build_all
+from chunkana._build.pipeline import cuts_with_text, cutter_for_parts
 from chunkana._cut.context import SEPARATOR
 from chunkana._scan.titles import plain_text
 from chunkana.chunker import MarkdownChunker
 from chunkana.limits import MAX_TITLE
 from chunkana.records.drafts import Draft, Record, Records
-from chunkana.records.identity import Ids, identity_by_keys
+from chunkana.records.identity import Ids, digest_of, identity_by_keys
 from chunkana.records.options import read_options
-from chunkana.records.parts import Part
+from chunkana.records.pages import runs_of_pages
+from chunkana.records.parts import Part, join_parts, parts_of
 from chunkana.records.sources import Source, title_in
 
+_START = attrgetter("start")
 _SAFE_ROOM = 8  # tokens; joining a text to its frame adds fewer
 
 
@@ -29,9 +33,7 @@ class RecordMaker:
         self._chunker = self._chunker_with(0)
         # A function has no stable name. The sizes that it gives go into the ids instead.
         config = replace(self.options.config, length_function=None)
-        self._fingerprint = sha256(
-            repr((chunkana.__version__, replace(self.options, config=config))).encode()
-        ).hexdigest()
+        self._fingerprint = digest_of((chunkana.__version__, replace(self.options, config=config)))
 
     @property
     def measure(self) -> Callable[[str], int]:
@@ -41,29 +43,34 @@ class RecordMaker:
     def split(self, sources: Iterable[Source], *, with_parents: bool = False) -> Iterator[Records]:
         """The records of each source, in order. Leaves are the same with and without `with_parents`."""
         ids = Ids()
-        for source in sources:
-            if not isinstance(source.text, str):
-                raise TypeError(f"text must be a str of Markdown, not {type(source.text).__name__}")
-            draft = self._draft(Part(source, self.options))
-            yield draft.records(self._ids(draft, ids), with_parents)
+        for run in runs_of_pages(sources, self.options.join_pages):
+            drafts = self._drafts(parts_of(run, self.options))
+            # Each page's records depend on all the pages.
+            others = (
+                None if len(run) == 1 else digest_of([(source.text, source.frame, source.metadata) for source in run])
+            )
+            for draft in drafts:
+                yield draft.records(self._ids(draft, others, ids), with_parents)
 
-    def _draft(self, part: Part) -> Draft:
+    def _drafts(self, parts: list[Part]) -> list[Draft]:
         """Tokens don't add up, so a text that comes out over the limit is cut again with a margin."""
-        frame, chunker, margin = part.source.frame, self._chunker, 0
-        text, breaks = part.abridged.text, []
-        if part.head:
-            text, part.start, part.first_line = f"{part.head}\n{text}", len(part.head) + 1, part.head.count("\n") + 2
-            breaks.append(part.start)
-        title, reserved = self._title(part), "" if frame is None else "".join(frame)
+        text, breaks = join_parts(parts), [part.start for part in parts if part.start]
+        frames = ["".join(part.source.frame or "") for part in parts]
+        title, reserved = self._title(parts[0]), frames[0] if len(parts) == 1 else max(frames, key=self.measure)
+        chunker, margin = self._chunker, 0
         while True:
-            cutter = cutter_for_parts(text, chunker._options, title, reserved, breaks, part.above)
-            cuts = cutter.all_cuts()
-            cuts = [cut for cut in cuts if cut.start >= part.start] if part.start else cuts
-            draft = Draft(part, self.options, self.measure, cutter, cuts, len(reserved))
-            excess = 0 if self.measure is len else self._excess(draft)
+            cutter = cutter_for_parts(text, chunker._options, title, reserved, breaks, parts[0].above)
+            cuts = cuts_with_text(cutter, parts[0].start)
+            chunks, drafts, last = build_all(cutter, cuts), [], 0
+            for part in parts:
+                first, last = last, len(cuts) if part is parts[-1] else bisect_left(cuts, part.end, key=_START)
+                drafts.append(
+                    Draft(part, self.options, self.measure, cutter, cuts[first:last], chunks[first:last], len(reserved))
+                )
+            excess = 0 if self.measure is len else max(map(self._excess, drafts))
             margin += excess
             if not excess or 2 * margin > chunker.config.max_chunk_size:
-                return draft
+                return drafts
             chunker = self._chunker_with(margin)
 
     def _excess(self, draft: Draft) -> int:
@@ -100,7 +107,7 @@ class RecordMaker:
             title = title[: len(title) * 3 // 4].rstrip()
         return title
 
-    def _ids(self, draft: Draft, ids: Ids) -> list[str]:
+    def _ids(self, draft: Draft, other_pages: str | None, ids: Ids) -> list[str]:
         """For the leaves, and then for the parents."""
         source, id_keys = draft.part.source, self.options.id_keys
         if source.new_id is not None:
@@ -108,7 +115,16 @@ class RecordMaker:
         if id_keys is None:
             metadata = sorted(map(repr, source.metadata.items()))
             sizes = None if self.measure is len else [(cut.end, cut.size) for cut in draft.cuts]
-            dependencies = (self._fingerprint, source.id, metadata, source.frame, source.traits, sizes)
+            dependencies = (
+                self._fingerprint,
+                source.id,
+                metadata,
+                source.frame,
+                source.traits,
+                sizes,
+                other_pages,
+                draft.part.start,
+            )
             return ids.of_version(dependencies, source.text, len(draft.leaves) + len(draft.parents))
         identity = identity_by_keys(source, id_keys) + ("" if draft.part.outer is None else str(source.id))
         texts = [

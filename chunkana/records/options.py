@@ -43,6 +43,7 @@ class RecordOptions:
     metadata_keys: Sequence[str] = DEFAULT_KEYS
     front_matter_keys: Sequence[str] = DEFAULT_FRONT_MATTER_KEYS
     id_keys: Sequence[str] | None = None
+    join_pages: bool | None = None
 
 
 _OWN_FIELDS = [field.name for field in fields(RecordOptions)]

@@ -4,17 +4,27 @@ from collections.abc import Mapping
 from typing import Any
 
 from chunkana._outline.headings import Heading
+from chunkana._scan.text import unify_line_ends
+from chunkana.chunk import ChunkMetadata
 from chunkana.records.options import RecordOptions
+from chunkana.records.pages import page_numbers
 from chunkana.records.payloads import Abridged
 from chunkana.records.schema import front_matter_texts
 from chunkana.records.sources import Source, headings_above, is_record, part_metadata
 
+_PAGE_BREAK = "\n\f\n"
+
 
 class Part:
-    def __init__(self, source: Source, options: RecordOptions) -> None:
+    def __init__(self, source: Source, options: RecordOptions, page: int, first: "Part | None") -> None:
+        """`first` is the first page, if this is a later one."""
+        if not isinstance(source.text, str):
+            raise TypeError(f"text must be a str of Markdown, not {type(source.text).__name__}")
         self.source = source
+        self.page = page
         self.start = 0  # in the text that is cut
-        self.first_line = 1  # likewise
+        self.end = 0
+        self.first_line = 1
         # If the source is one of our own records:
         self.outer: dict[str, Any] | None = None  # our keys of its metadata
         self.above: list[tuple[int, str]] | None = None  # the headings that it stands under
@@ -28,13 +38,18 @@ class Part:
             text, self.head = text[length:], (source.context or text[:length]).rpartition("\n\n")[2].strip("\r\n")
         self.length = len(text)
         self.abridged = Abridged(text)
-        self.inherited: Mapping[str, Any] = {
-            **front_matter_texts("" if self.outer else text, options.front_matter_keys),
-            **(theirs if source.copies_metadata else {}),
-        }
+        self.front_matter: dict[str, str] = (
+            first.front_matter if first else front_matter_texts("" if self.outer else text, options.front_matter_keys)
+        )
+        self.inherited: Mapping[str, Any] = {**self.front_matter, **(theirs if source.copies_metadata else {})}
 
     def is_whole_text(self) -> bool:
         return not self.start and self.outer is None and len(self.abridged.text) == self.length
+
+    def pages(self, chunk: ChunkMetadata) -> tuple[int, int]:
+        if self.outer is not None:
+            return self.outer.get("start_page", 0), self.outer.get("end_page", 0)
+        return self.page or chunk.get("start_page", 0), self.page or chunk.get("end_page", 0)
 
     def anchor_of(self, heading: Heading) -> str:
         """A record knows its own anchor, with the number that a repeat has in the whole document."""
@@ -52,3 +67,24 @@ class Part:
         if outer.get("end_index", offset + self.length) - offset != self.length:  # its text was altered
             return offset, outer["end_index"], line, outer.get("end_line", line)
         return start + offset, end + offset, start_line + line - 1, end_line + line - 1
+
+
+def parts_of(run: list[Source], options: RecordOptions) -> list[Part]:
+    parts: list[Part] = []
+    for source, page in zip(run, page_numbers(run), strict=True):
+        parts.append(Part(source, options, page, parts[0] if parts else None))
+    return parts
+
+
+def join_parts(parts: list[Part]) -> str:
+    """The text to cut. Each part learns its place in it."""
+    pieces: list[str] = []
+    position, line = 0, 1
+    for part in parts:
+        before = _PAGE_BREAK if pieces else part.head and part.head + "\n"
+        if before:  # a CR at the end of a page is one line end with the LF after it
+            line += unify_line_ends("".join(pieces[-1:]) + before).count("\n")
+        part.start, part.first_line = position + len(before), line
+        position = part.end = part.start + len(part.abridged.text)
+        pieces += before, part.abridged.text
+    return "".join(pieces)

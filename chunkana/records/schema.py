@@ -15,7 +15,9 @@ PREFIX = "chunkana_"  # of a key that the source has too
 
 _DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("header_path", "header_path_list", "h1", "h2", "h3", "anchor", "content_type"), ""),
-    **dict.fromkeys(("start_line", "end_line", "start_index", "end_index", "context_length"), 0),
+    **dict.fromkeys(
+        ("start_line", "end_line", "start_index", "end_index", "start_page", "end_page", "context_length"), 0
+    ),
     **dict.fromkeys(("chunk_id", "parent_id", "prev_sibling_id", "next_sibling_id"), NO_ID),
     "hierarchy_level": 0,
     **dict.fromkeys(("previous_content", "next_content"), ""),

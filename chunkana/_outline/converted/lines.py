@@ -1,0 +1,86 @@
+"""A document's lines of text, as evidence. Converters put headings and page numbers in paragraphs, lists and tables."""
+
+import re
+from dataclasses import dataclass
+
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Document
+from chunkana._scan.tables import is_delimiter_row
+
+LONGEST_TITLE = 120
+_LONGEST_SOURCE = 600
+_MARKUP = re.compile(r"</?[a-z][^<>]*+>|[*_`\\\[]|\](?:\([^()\s]*+\))?|\A\s*+#++")
+_TAG = re.compile(r"</?[a-z][^<>]*+>")
+_NOT_LETTERS = re.compile(r"[\W_]++")
+_STOPS = tuple(".!?。！？…:：;；")
+
+
+@dataclass(slots=True, eq=False)
+class TextLine:
+    index: int  # among these lines
+    number: int
+    start: int
+    source: str
+    text: str  # without markup; only the two ends of a line that is too long for a title
+    block: Block
+    last_number: int  # with its underline or delimiter row
+    is_short: bool
+
+    @property
+    def level(self) -> int:
+        """As it is marked, or 0."""
+        return self.block.level
+
+    @property
+    def is_row(self) -> bool:
+        return self.block.kind.is_table
+
+    @property
+    def is_alone(self) -> bool:
+        return self.block.start == self.start and self.block.end <= self.start + len(self.source)
+
+    @property
+    def is_bold(self) -> bool:
+        parts = _TAG.sub("", self.source).split("**")
+        return len(parts) > 2 and not any(map(str.isascii, _NOT_LETTERS.sub("", "".join(parts[::2]))))
+
+    @property
+    def ends_sentence(self) -> bool:
+        return self.text.rstrip("\"'”’)").endswith(_STOPS)
+
+
+def text_lines(document: Document) -> list[TextLine]:
+    lines: list[TextLine] = []
+    view = document.view
+    for block in document.blocks:
+        if block.level:
+            last = block.line + view.count("\n", block.start, block.end)
+            lines.append(_line(len(lines), block.line, block.start, view[block.start : block.head_end], block))
+            lines[-1].last_number = last
+        elif block.kind in (kinds.PARAGRAPH, kinds.TABLE, kinds.LOOSE_TABLE, kinds.INDENTED_CODE, kinds.OPENER):
+            _add_lines(lines, view, block)
+        elif not block.kind.parts_pages and block.kind is not kinds.COMMENT:  # it only stands between others
+            lines.append(TextLine(len(lines), block.line, block.start, "", "", block, block.line, False))
+    return lines
+
+
+def _add_lines(lines: list[TextLine], view: str, block: Block) -> None:
+    start = block.start
+    for number, source in enumerate(view[block.start : block.end].split("\n"), block.line):
+        if block.kind.is_table and number > block.line and is_delimiter_row(source, 0, len(source)):
+            lines[-1].last_number = number
+        elif source and not source.isspace():
+            lines.append(_line(len(lines), number, start, source, block))
+        start += len(source) + 1
+
+
+def _line(index: int, number: int, start: int, source: str, block: Block) -> TextLine:
+    text = source if len(source) <= _LONGEST_SOURCE else f"{source[:LONGEST_TITLE]} {source[-LONGEST_TITLE:]}"
+    text = " ".join(_MARKUP.sub("", text).replace("|", " ").split())
+    is_short = 0 < len(text) <= LONGEST_TITLE and len(source) <= _LONGEST_SOURCE and not block.continues
+    return TextLine(index, number, start, source, text, block, number, is_short)
+
+
+def letters(text: str) -> str:
+    """For comparing titles, in which converters differ in case, punctuation and even spaces."""
+    return _NOT_LETTERS.sub("", text).casefold()

@@ -1,0 +1,125 @@
+"""A quick look for signs that a document was converted. Only then is all its evidence weighed."""
+
+from typing import Final
+
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Document
+from chunkana.limits import MAX_CONVERTED
+
+_SHORTEST_PAGE: Final = 200
+_LONGEST_LINE: Final = 400
+_MOST_NUMBERS: Final = 10_000
+
+
+class Signs:
+    def __init__(self) -> None:
+        self.are_found = False
+        self._rules = 0
+        self._dotted = 0
+        self._last_dotted = 0
+        self._numbers: dict[int, tuple[int, int]] | None = None  # where each was last seen, and the length of its run
+
+    def add(self, document: Document, first: int) -> None:
+        """Look at the blocks from index `first` on. A stream adds window by window."""
+        view, blocks = document.view, document.blocks
+        self.are_found = self.are_found or "\f" in view
+        if document.offset > MAX_CONVERTED:
+            return
+        for index in range(first, len(blocks)):
+            block = blocks[index]
+            kind = block.kind
+            if kind is kinds.PARAGRAPH:
+                if block.container is None:
+                    self._add_text(view, block, document.offset)
+            elif kind is kinds.HEADING:
+                self._add_opening(view, block.text_start + block.level, block.end)
+                self._rules += block.head_end < block.end and block.end - block.head_end <= len("\r\n-----")
+            elif kind is kinds.RULE:
+                self._rules += 3 if index and _is_sudden(view, blocks[index - 1], block) else 1
+            elif kind.is_table:
+                self._add_text(view, block, document.offset)
+            elif kind is kinds.PAGE_BREAK or (kind is kinds.FENCE and not index and _is_markdown(block)):
+                self.are_found = True
+        self.are_found = self.are_found or self._rules >= 2 or self._dotted >= 2
+
+    def _add_text(self, view: str, block: Block, offset: int) -> None:
+        start, end = block.text_start, block.end
+        code = ord(view[start])
+        if code <= ord("9") or code == ord("<") or code == ord("|"):
+            self._add_opening(view, start, end)
+            self._add_number(_first_number(view, start, end), start + offset)
+        code = ord(view[end - 1])
+        if ord("0") <= code <= ord("9") or code == ord("*") or code == ord(">") or code == ord("|") or code == ord("-"):
+            self._add_number(_last_number(view, start, end), end + offset)
+            self.are_found = self.are_found or (code <= ord("9") and _has_leader(view, start, end))
+        line_end = view.find("\n", start, min(end, start + _LONGEST_LINE))
+        if line_end > 0:
+            self._add_number(_last_number(view, start, line_end), start + offset)
+            self._add_number(_first_number(view, view.rfind("\n", start, end) + 1, end), end + offset)
+
+    def _add_opening(self, view: str, start: int, end: int) -> None:
+        """Count numbers such as 2.1 that rise, as those of sections do and those of releases don't."""
+        major = _first_number(view, start, end)
+        if major > 0:
+            dot = view.find(".", start, min(end, start + 60))
+            if 0 < dot < end - 3 and view[dot - 1].isdigit() and view[dot + 1].isdigit():
+                number = 1000 * major + _first_number(view, dot + 1, end)
+                self._dotted += 1 if number > self._last_dotted else -1 if self._dotted else 0
+                self._last_dotted = number
+
+    def _add_number(self, number: int, position: int) -> None:
+        if not 0 < number < _MOST_NUMBERS:
+            return
+        if self._numbers is None:
+            self._numbers = {}
+        before, run = self._numbers.get(number - 1, (position, 0))
+        run = run + 1 if position - before >= _SHORTEST_PAGE else 1
+        self._numbers[number] = (position, run)
+        self.are_found = self.are_found or run >= 3
+
+
+def _is_sudden(view: str, above: Block, rule: Block) -> bool:
+    """Whether a rule stands right under a paragraph, or after one that hasn't ended, or after a table."""
+    is_open = view[above.end - 1].isalnum() or view[above.end - 1] == "," or rule.line == above.line + 1
+    return above.kind.is_table or (above.kind is kinds.PARAGRAPH and is_open)
+
+
+def _is_markdown(fence: Block) -> bool:
+    return fence.language.lower() in ("markdown", "md")
+
+
+def _has_leader(view: str, start: int, end: int) -> bool:
+    return view.find("....", max(start, end - 12), end) >= 0 or view.find(". . .", max(start, end - 12), end) >= 0
+
+
+def _first_number(view: str, position: int, end: int) -> int:
+    """The number that the text opens with, after any markup, or 0."""
+    end = min(end, position + _LONGEST_LINE)
+    while position < end and not ord("0") <= ord(view[position]) <= ord("9"):
+        if view[position] == "<":
+            position = max(position, view.find(">", position, end))
+        elif view[position] != " " and view[position] != "*" and view[position] != "|" and view[position] != "-":
+            return 0
+        position += 1
+    number = 0
+    while position < end and ord("0") <= ord(view[position]) <= ord("9") and number < _MOST_NUMBERS:
+        number, position = 10 * number + ord(view[position]) - ord("0"), position + 1
+    return number
+
+
+def _last_number(view: str, start: int, end: int) -> int:
+    """The number that the text ends with, before any markup or a total as in "3 / 20", or 0."""
+    start = max(start, end - _LONGEST_LINE)
+    while end > start and not ord("0") <= ord(view[end - 1]) <= ord("9"):
+        if view[end - 1] == ">":
+            end = max(start, view.rfind("<", start, end)) + 1
+        elif view[end - 1] != " " and view[end - 1] != "*" and view[end - 1] != "|" and view[end - 1] != "-":
+            return 0
+        end -= 1
+    first = end
+    while first > start and ord("0") <= ord(view[first - 1]) <= ord("9"):
+        first -= 1
+    before = view[max(start, first - 4) : first].rstrip()
+    if first < end and before.endswith(("/", " of")):
+        return _last_number(view, start, view.rfind("/" if before[-1] == "/" else " of", start, first))
+    return _first_number(view, first, end)
