@@ -60,6 +60,8 @@ def test_recovery_can_be_turned_off():
         (["# 第十一章 潮", "# 第一条", "# 第十二章 船", "# 第二条"], ["/第十二章 船", "/第十二章 船/第二条"]),
         (["# 1 A", "# 1.1 B", "# 2.1 C", "# A. D", "# A.1 E"], ["/2.1 C", "/A. D", "/A. D/A.1 E"]),
         (["# Tides", "**Springs**", "**Figure 2: Neaps**"], ["/Tides", "/Tides/Springs"]),
+        (["1 A", "1.1 B", "# make install", "#", "1.2 C"], ["/1 A", "/1 A/1.1 B", "/1 A/1.2 C"]),
+        (["## 1 A", "### 1.1 B", "## Stray", "### 1.2 C" + " c" * 70], ["/1 A/1.1 B/Stray", "/1 A/1.2 C" + " c" * 70]),
         (["Spring tides", "Neap tides"], ["/Spring tides", "/Neap tides"]),
         (["# 1 A", "1. Oars\n2. Sails\n3. Ropes", "# 2 B"], ["/1 A", "/2 B"]),
     ],

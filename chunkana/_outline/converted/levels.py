@@ -45,13 +45,14 @@ def find_headings(
     promotes = page_openers is not None
     by_line = {number.lines[0]: number for number in numbered}
     plain_until = _end_of_unmarked_text(lines, numbered, len(listed)) if promotes else 0
+    marks_none = len(numbered) >= 3 and not any(number.lines[0].level or number.lines[0].is_bold for number in numbered)
     headings: list[Found] = []
     for at, line in enumerate(lines):
         if headings and line in headings[-1].lines:
             continue
         if number := by_line.get(line):
             headings.append(Found(number.lines, min(part.level or _BOLD for part in number.lines), number))
-        elif line.block.is_outline_heading() or line in listed:
+        elif line in listed or (line.block.is_outline_heading() and line.text and not (marks_none and _is_code(line))):
             headings.append(Found([line], line.level or _BOLD, None, listed.get(line, 0)))
         elif promotes and _stands_like_title(lines, at):
             if line.is_bold and line.is_alone:
@@ -70,6 +71,11 @@ def _end_of_unmarked_text(lines: list[TextLine], numbered: list[Numbered], liste
     if known * _LONG_SECTION > size:
         return 0
     return size if (known + len(numbered)) * _LONG_SECTION <= size else numbered[0].lines[0].start
+
+
+def _is_code(line: TextLine) -> bool:
+    """Where a converter marks no headings, `# make install` is a prompt or a comment."""
+    return not line.text[0].isupper() and line.text[0].isascii()
 
 
 def _stands_like_title(lines: list[TextLine], at: int) -> bool:
@@ -113,15 +119,28 @@ def _rank_lookalikes(headings: list[Found], position: dict[TextLine, int], page_
 
 def _set_levels(headings: list[Found]) -> None:
     title, outer_size = _title_among(headings), _size_of_chapters(headings)
+    enclosed = _within_chapters(headings)
     counts = Counter(heading.lines[0].text for heading in headings)
     opened: list[Found] = []
     for heading in headings:
-        is_outer = heading.number is None and _is_outer(heading, outer_size, opened, counts)
+        is_outer = heading.number is None and heading not in enclosed and _is_outer(heading, outer_size, opened, counts)
         while opened and opened[-1] is not title and (is_outer or not _holds(opened[-1], heading)):
             opened.pop()
         opened = [] if heading is title else opened
         heading.level = min(_DEEPEST, len(opened) + 1)
         opened.append(heading)
+
+
+def _within_chapters(headings: list[Found]) -> set[Found]:
+    """The headings that a later section of the same chapter follows."""
+    enclosed: set[Found] = set()
+    is_enclosed = False
+    for heading in reversed(headings):
+        if heading.number:
+            is_enclosed = len(heading.number.parts) > 1
+        elif is_enclosed:
+            enclosed.add(heading)
+    return enclosed
 
 
 def _title_among(headings: list[Found]) -> Found | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.tables import is_delimiter_row
+from chunkana.limits import MAX_TITLE
 
 LONGEST_TITLE = 120
 _LONGEST_SOURCE = 600
@@ -77,7 +78,11 @@ def _add_lines(lines: list[TextLine], view: str, block: Block) -> None:
 def _line(index: int, number: int, start: int, source: str, block: Block) -> TextLine:
     text = source if len(source) <= _LONGEST_SOURCE else f"{source[:LONGEST_TITLE]} {source[-LONGEST_TITLE:]}"
     text = " ".join(_MARKUP.sub("", text).replace("|", " ").split())
-    is_short = 0 < len(text) <= LONGEST_TITLE and len(source) <= _LONGEST_SOURCE and not block.continues
+    is_short = (
+        0 < len(text) <= (MAX_TITLE if block.level else LONGEST_TITLE)
+        and len(source) <= _LONGEST_SOURCE
+        and not block.continues
+    )
     return TextLine(index, number, start, source, text, block, number, is_short)
 
 

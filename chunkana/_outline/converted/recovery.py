@@ -73,7 +73,10 @@ def _line_verdicts(
         echoes = _echoes(headings, lines, furniture | {edge + step for edge in edges for step in (-1, 0)}, furniture)
         headings = [heading for heading in headings if heading.lines[0].index not in echoes]
         furniture |= echoes
-    verdicts = {lines[at].number: Verdict(kinds.FURNITURE, lines[at].last_number) for at in furniture}
+    verdicts = {
+        line.number: Verdict(kinds.PARAGRAPH, line.last_number) for line in lines if line.block.is_outline_heading()
+    }
+    verdicts |= {lines[at].number: Verdict(kinds.FURNITURE, lines[at].last_number) for at in furniture}
     for heading in headings:
         first, last = heading.lines[0], heading.lines[-1]
         if last.index - first.index == len(heading.lines) - 1:
