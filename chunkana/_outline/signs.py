@@ -4,6 +4,7 @@ from typing import Final
 
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
+from chunkana._scan.pages import interrupts_text
 from chunkana.limits import MAX_CONVERTED
 
 _SHORTEST_PAGE: Final = 200
@@ -14,7 +15,7 @@ _MOST_NUMBERS: Final = 10_000
 class Signs:
     def __init__(self) -> None:
         self.are_found = False
-        self._rules = 0
+        self._after_rule = ""
         self._dotted = 0
         self._last_dotted = 0
         self._numbers: dict[int, tuple[int, int]] | None = None  # where each was last seen, and the length of its run
@@ -25,6 +26,8 @@ class Signs:
         self.are_found = self.are_found or "\f" in view
         if document.offset > MAX_CONVERTED:
             return
+        if 0 < first < len(blocks) and blocks[first - 1].kind is kinds.RULE:
+            self._add_rule(view, blocks, first - 1)
         for index in range(first, len(blocks)):
             block = blocks[index]
             kind = block.kind
@@ -33,14 +36,23 @@ class Signs:
                     self._add_text(view, block, document.offset)
             elif kind is kinds.HEADING:
                 self._add_opening(view, block.text_start + block.level, block.end)
-                self._rules += block.head_end < block.end and block.end - block.head_end <= len("\r\n-----")
+                if block.head_end < block.end:  # what a rule underlines may be a page number
+                    self._add_number(_last_number(view, block.text_start, block.head_end), block.end + document.offset)
             elif kind is kinds.RULE:
-                self._rules += 3 if index and _is_sudden(view, blocks[index - 1], block) else 1
+                if index + 1 < len(blocks):
+                    self._add_rule(view, blocks, index)
             elif kind.is_table:
                 self._add_text(view, block, document.offset)
             elif kind is kinds.PAGE_BREAK or (kind is kinds.FENCE and not index and _is_markdown(block)):
                 self.are_found = True
-        self.are_found = self.are_found or self._rules >= 2 or self._dotted >= 2
+        self.are_found = self.are_found or self._dotted >= 2
+
+    def _add_rule(self, view: str, blocks: list[Block], index: int) -> None:
+        below = blocks[index + 1]
+        opening = view[below.start : min(below.end, below.start + _LONGEST_LINE)]
+        is_repeated = opening == self._after_rule
+        self.are_found = self.are_found or is_repeated or (index > 0 and interrupts_text(view, blocks, index))
+        self._after_rule = opening
 
     def _add_text(self, view: str, block: Block, offset: int) -> None:
         start, end = block.text_start, block.end
@@ -76,12 +88,6 @@ class Signs:
         run = run + 1 if position - before >= _SHORTEST_PAGE else 1
         self._numbers[number] = (position, run)
         self.are_found = self.are_found or run >= 3
-
-
-def _is_sudden(view: str, above: Block, rule: Block) -> bool:
-    """Whether a rule stands right under a paragraph, or after one that hasn't ended, or after a table."""
-    is_open = view[above.end - 1].isalnum() or view[above.end - 1] == "," or rule.line == above.line + 1
-    return above.kind.is_table or (above.kind is kinds.PARAGRAPH and is_open)
 
 
 def _is_markdown(fence: Block) -> bool:

@@ -30,7 +30,7 @@ def _has_leaders(text: str) -> bool:
     """Searching for one character is many times quicker than for several."""
     dot = text.find(".")
     while 0 <= dot < len(text) - 5:
-        if text[dot + 2] == "." and text[dot + 4] == ".":
+        if text[dot + 2] == "." and text[dot + 4] == "." and text[dot + 1] in ". ":
             return True
         dot = text.find(".", dot + 1)
     return False

@@ -23,7 +23,8 @@ def marker_kind(view: str, start: int, end: int) -> kinds.Kind | None:
     if view[start] == "*":
         is_placeholder = view[end - 3] in "=-b" and _PLACEHOLDER.fullmatch(view, start, end) is not None
         return kinds.FURNITURE if is_placeholder else None
-    return kinds.PAGE_BREAK if end - start < 100 and _PAGE_BREAK.fullmatch(view, start, end) else None
+    is_likely = end - start < 100 and (view[start] != "<" or view[start + 1 : start + 2] == "!")
+    return kinds.PAGE_BREAK if is_likely and _PAGE_BREAK.fullmatch(view, start, end) else None
 
 
 def page_after(marker: str) -> tuple[int, bool]:
@@ -58,3 +59,11 @@ def is_torn(view: str, above: Block, below: Block) -> bool:
     return last in ",，、" or (
         first.isalnum() and last.isalpha() and not last.isupper() and above.end - above.start > 60
     )
+
+
+def interrupts_text(view: str, blocks: list[Block], index: int) -> bool:
+    """Whether a rule stands where no author would put one: between two lines, or inside a sentence or a table."""
+    above, below = blocks[index - 1], blocks[index + 1]
+    if below.header or (above.end - above.start > 80 and is_torn(view, above, below)):
+        return True
+    return above.kind is kinds.PARAGRAPH and above.container is None and view.count("\n", above.end, below.start) == 2

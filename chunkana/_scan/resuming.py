@@ -6,7 +6,8 @@ from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.nesting import Nesting
 from chunkana._scan.pages import MOST_BETWEEN_PAGES
-from chunkana._scan.scanner import Scanner
+from chunkana._scan.scanner import read_lines
+from chunkana._scan.state import ScanState
 
 
 class StreamScanner:
@@ -25,12 +26,12 @@ class StreamScanner:
         if nesting.open_block is not None:
             nesting.open_block = self._next_piece(blocks[-1])
             blocks.append(nesting.open_block)
-        scanner = Scanner(document, self._reads_math, nesting, self.settled, self.line)
-        scanner.scan()
+        state = ScanState(document, self._reads_math, nesting, self.settled, self.line)
+        read_lines(state)
         if is_final:
             self.settled = len(document.view)
         elif len(blocks) > first:
-            index = self._first_unsettled(first, maxsize if scanner.closers is None else scanner.closers.undecided)
+            index = self._first_unsettled(first, maxsize if state.closers is None else state.closers.undecided)
             block = blocks[index]
             self.largest_unsettled_line = max(blocks[index:], key=lambda held: held.end - held.start).line
             del blocks[index:]

@@ -8,7 +8,7 @@ from chunkana._outline.converted.furniture import find_page_numbers
 from chunkana._outline.converted.lines import TextLine
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
-from chunkana._scan.pages import is_torn, page_after
+from chunkana._scan.pages import interrupts_text, page_after
 
 _FORM_FEED = re.compile("\f")
 _SHORTEST_PAGE = 600
@@ -40,7 +40,7 @@ def rules_between_pages(document: Document, lines: list[TextLine], numbers: list
     spelling = Counter(_rule_of(view, block) for _, block in ruled).most_common(1)[0][0]
     ruled = [(at, block) for at, block in ruled if _rule_of(view, block) == spelling]
     rules = [block for _, block in ruled]
-    if any(_interrupts_text(document, at) for at, block in ruled if not block.level):
+    if any(interrupts_text(view, blocks, at) for at, block in ruled if not block.level and 0 < at < len(blocks) - 1):
         return rules
     starts = [line.start for line in lines]
     edges = [bisect_left(starts, rule.end) for rule in rules]
@@ -57,16 +57,6 @@ def _rule_of(view: str, block: Block) -> str:
         return ""
     rule = view[block.head_end if is_underlined else block.start : block.end].strip()
     return rule if rule in ("---", "-----") else ""
-
-
-def _interrupts_text(document: Document, at: int) -> bool:
-    blocks = document.blocks
-    if not 0 < at < len(blocks) - 1:
-        return False
-    above, rule, below = blocks[at - 1 : at + 2]
-    is_tight = above.kind is kinds.PARAGRAPH and above.container is None and rule.start - above.end <= 2
-    is_tight = is_tight and document.view.count("\n", above.end, below.start) == 2
-    return is_tight or bool(below.header) or (above.end - above.start > 80 and is_torn(document.view, above, below))
 
 
 def _share_a_header(lines: list[TextLine], edges: list[int]) -> bool:
