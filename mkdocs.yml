@@ -15,6 +15,7 @@ nav:
   - adapters.md
   - langchain.md
   - llamaindex.md
+  - passages.md
   - vault.md
   - recipes.md
   - migration.md

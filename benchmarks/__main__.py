@@ -14,7 +14,6 @@ def main():
     parser.add_argument("--questions", type=Path, nargs="+", default=[], help="question sets")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--no-dense", action="store_true", help="skip the slow retrieval run with an embedding model")
-    parser.add_argument("--plot", type=Path, help="where to save the retrieval plot")
     args = parser.parse_args()
 
     # Imported here, since the stream benchmark's processes import this module and measure their memory.
@@ -25,7 +24,7 @@ def main():
         "structure": lambda: structure.main(texts),
         "speed": lambda: speed.main(texts),
         "streams": lambda: streams.main(texts),
-        "retrieval": lambda: args.questions and retrieval.main(args.questions, not args.no_dense, args.plot),
+        "retrieval": lambda: args.questions and retrieval.main(args.questions, not args.no_dense),
         "vault": lambda: vault.main(texts, args.questions[0] if args.questions else None),
         "growth": growth.main,
     }

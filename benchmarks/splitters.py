@@ -3,7 +3,8 @@
 `size` is in characters. Each peer is set up as its own documentation recommends, without overlap.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 
@@ -26,16 +27,30 @@ def chunkana(size: int) -> Split:
     return _plain(lambda text: [chunk.content for chunk in chunker.chunk(text)])
 
 
-def chunkana_for_embedding(size: int) -> Split:
-    from chunkana import ChunkConfig, MarkdownChunker, render_for_embedding
+def chunkana_langchain(size: int) -> Split:
+    from chunkana_langchain import ChunkanaTextSplitter
 
-    chunker = MarkdownChunker(ChunkConfig(max_chunk_size=size, preserve_atomic_blocks=False))
+    splitter = ChunkanaTextSplitter(chunk_size=size)
+    return lambda text: [
+        Piece(text[d.metadata["start_index"] : d.metadata["end_index"]], d.page_content)
+        for d in splitter.create_documents([text])
+    ]
 
-    def split(text: str) -> list[Piece]:
-        chunks = chunker.chunk(text)
-        return [Piece(c.content, shown) for c, shown in zip(chunks, render_for_embedding(chunks), strict=True)]
 
-    return split
+def langchain_trail(size: int) -> Split:
+    """As a careful user sets it up: the headings that a piece doesn't show go in front of it."""
+    from langchain_text_splitters import MarkdownHeaderTextSplitter, RecursiveCharacterTextSplitter
+
+    by_heading = MarkdownHeaderTextSplitter([("#" * n, f"h{n}") for n in range(1, 7)], strip_headers=False)
+    by_size = RecursiveCharacterTextSplitter(chunk_size=size, chunk_overlap=0)
+
+    def piece(text: str, titles: Iterable[str]) -> Piece:
+        trail = re.sub(r"<a name[^>]*></a>", "", " > ".join(title for title in titles if f"# {title}" not in text))
+        return Piece(text, f"{trail}\n\n{text}" if trail else text)
+
+    return lambda text: [
+        piece(d.page_content, d.metadata.values()) for d in by_size.split_documents(by_heading.split_text(text))
+    ]
 
 
 def langchain_markdown(size: int) -> Split:
@@ -102,4 +117,9 @@ PEERS = {
     "chonkie": chonkie,
     "semchunk": semchunk,
 }
-SPLITTERS = {"chunkana": chunkana, "chunkana-embedding": chunkana_for_embedding, **PEERS}
+SPLITTERS = {
+    "chunkana": chunkana,
+    "chunkana-langchain": chunkana_langchain,
+    "langchain-trail": langchain_trail,
+    **PEERS,
+}

@@ -18,6 +18,7 @@ from chunkana.config import AdaptiveSizeConfig, ChunkConfig, ChunkerConfig, Stre
 from chunkana.elements import FencedBlock, Header, LatexBlock, ListBlock, TableBlock
 from chunkana.errors import ChunkanaError, ChunkValidationError, ConfigValidationError, MissingExtraError, ParseError
 from chunkana.front_matter import read_front_matter
+from chunkana.passages import Hit, Passage, select_passages
 from chunkana.records.batch import BATCH_SCHEMA, chunk_batch
 from chunkana.records.schema import NO_ID
 from chunkana.renderers import (
@@ -53,11 +54,13 @@ __all__ = [
     "FencedBlock",
     "Header",
     "HierarchicalChunkingResult",
+    "Hit",
     "LatexBlock",
     "ListBlock",
     "MarkdownChunker",
     "MissingExtraError",
     "ParseError",
+    "Passage",
     "StreamingConfig",
     "TableBlock",
     "TableGroupingConfig",
@@ -81,6 +84,7 @@ __all__ = [
     "render_with_context",
     "render_with_embedded_overlap",
     "render_with_prev_overlap",
+    "select_passages",
     "validate_chunks",
     "visualize",
 ]

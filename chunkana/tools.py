@@ -2,11 +2,9 @@
 
 from chunkana._read.files import MARKDOWN_SUFFIXES, StrPath, markdown_files, read_text
 from chunkana._read.tokens import HuggingFaceCounter, model_file
-from chunkana._scan.prose import UNSPACED_SCRIPT
 
 __all__ = [
     "MARKDOWN_SUFFIXES",
-    "UNSPACED_SCRIPT",
     "HuggingFaceCounter",
     "StrPath",
     "markdown_files",

@@ -6,5 +6,6 @@ from chunkana.errors import require
 require("llama_index.core", "llamaindex")
 
 from chunkana_llamaindex.parser import ChunkanaNodeParser  # noqa: E402
+from chunkana_llamaindex.postprocessor import ChunkanaPostprocessor  # noqa: E402
 
-__all__ = ["NO_ID", "ChunkanaNodeParser"]
+__all__ = ["NO_ID", "ChunkanaNodeParser", "ChunkanaPostprocessor"]

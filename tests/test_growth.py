@@ -12,6 +12,7 @@ FACTOR = 8
 BOUND = 3 * FACTOR  # linear code gives about 8, and quadratic code up to 64
 MEASURABLE = 0.02  # seconds; a shorter run hides a cheap quadratic term, such as one `str.find` for each chunk
 ROUNDS = 4
+LONG = 150_000  # a paragraph this long is read in pieces, which costs a constant factor more
 
 SOFT = ChunkConfig(400)
 HARD = ChunkConfig(400, preserve_atomic_blocks=False, size_includes_context=True)
@@ -63,9 +64,9 @@ def cpu_time(run, text):
             gc.enable()
 
 
-def growth(run, opening, piece, ending):
+def growth(run, opening, piece, ending, least=4000):
     """How many times longer `run` takes when the piece is repeated FACTOR times as often."""
-    count = 4000 // len(piece)
+    count = least // len(piece)
     while min(cpu_time(run, opening + piece * count + ending) for _ in range(2)) < MEASURABLE:
         count += count // 2
     small, large = (opening + piece * repeats + ending for repeats in (count, FACTOR * count))
@@ -93,7 +94,7 @@ def test_building_a_tree_is_linear(shape):
 @pytest.mark.parametrize("shape", ["a table under a hard limit", "stray inline openers"])
 def test_rendering_one_large_chunk_is_linear(shape):
     _, *parts = SHAPES[shape]
-    assert growth(lambda text: render_for_embedding(chunk_markdown(text, UNCUT)), *parts) < BOUND
+    assert growth(lambda text: render_for_embedding(chunk_markdown(text, UNCUT)), *parts, least=LONG) < BOUND
 
 
 @pytest.mark.parametrize("piece", ["\n", "- an item\n  - and its part\n"])

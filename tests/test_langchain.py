@@ -9,7 +9,7 @@ pytest.importorskip("langchain_classic")
 
 from langchain_chroma import Chroma
 from langchain_classic.embeddings import CacheBackedEmbeddings
-from langchain_classic.retrievers import MultiVectorRetriever, ParentDocumentRetriever
+from langchain_classic.retrievers import ContextualCompressionRetriever, MultiVectorRetriever, ParentDocumentRetriever
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.indexing import InMemoryRecordManager, index
@@ -22,7 +22,7 @@ from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_text_splitters import RecursiveCharacterTextSplitter, TextSplitter
 
 from chunkana import ChunkConfig, MarkdownChunker, analyze_markdown
-from chunkana_langchain import NO_ID, ChunkanaTextSplitter
+from chunkana_langchain import NO_ID, ChunkanaCompressor, ChunkanaTextSplitter
 from tests.embedders import CountingEmbedder, bag_of_words
 from tests.generators import prose
 from tests.test_files import TEXT
@@ -229,3 +229,19 @@ def test_the_pages_of_a_pdf_share_an_outline():
         "# A\n\nOne.",
         "A\n\nTwo.",
     ]
+
+
+def test_the_compressor_in_a_chain_over_chroma():
+    store = chroma()
+    store.add_documents(ChunkanaTextSplitter(300).split_documents([MANUAL]))
+    retriever = ContextualCompressionRetriever(
+        base_retriever=store.as_retriever(search_kwargs={"k": 40}), base_compressor=ChunkanaCompressor(budget=700)
+    )
+    chain = retriever | (lambda found: found[0].page_content) | ParrotFakeChatModel() | StrOutputParser()
+    query = "range of the Turnstone"
+    (passage,) = retriever.invoke(query)
+    assert chain.invoke(query) == asyncio.run(chain.ainvoke(query)) == passage.page_content
+    assert len(passage.page_content) <= 700 and passage.page_content.count("|Model|") == 1
+    assert any("| Turnstone" in TEXT[start:end] for start, end in passage.metadata["spans"])
+    with pytest.raises(ValueError, match="budget"):
+        ChunkanaCompressor(budget=0)

@@ -10,6 +10,7 @@ import chromadb
 from llama_index.core import Document, SimpleDirectoryReader, StorageContext, VectorStoreIndex
 from llama_index.core.embeddings import BaseEmbedding
 from llama_index.core.ingestion import DocstoreStrategy, IngestionPipeline
+from llama_index.core.llms import MockLLM
 from llama_index.core.node_parser import NodeParser, SentenceSplitter, get_leaf_nodes
 from llama_index.core.postprocessor import PrevNextNodePostprocessor
 from llama_index.core.retrievers import AutoMergingRetriever
@@ -20,7 +21,7 @@ from llama_index.vector_stores.chroma import ChromaVectorStore
 from pydantic import Field
 
 from chunkana import ChunkConfig, ConfigValidationError, MarkdownChunker, analyze_markdown
-from chunkana_llamaindex import ChunkanaNodeParser
+from chunkana_llamaindex import ChunkanaNodeParser, ChunkanaPostprocessor
 from tests.embedders import bag_of_words
 from tests.generators import count_words, prose
 from tests.test_files import TEXT
@@ -246,3 +247,25 @@ def test_the_pages_of_a_pdf_share_an_outline_and_keep_their_sources():
     nodes = ChunkanaNodeParser()(pages)
     assert [(node.ref_doc_id, node.metadata["context"]) for node in nodes] == [(pages[0].id_, ""), (pages[1].id_, "A")]
     assert ChunkanaNodeParser(join_pages=False)(pages)[1].metadata["context"] == ""
+
+
+def test_the_postprocessor_in_a_query_engine_over_chroma():
+    storage = StorageContext.from_defaults(vector_store=chroma())
+    document = Document(text=TEXT, id_="manual", metadata={"secret": "xyzzy"}, excluded_llm_metadata_keys=["secret"])
+    index = VectorStoreIndex(parse(document, chunk_size=300), storage_context=storage, embed_model=Words())
+    engine = index.as_query_engine(
+        MockLLM(), similarity_top_k=40, node_postprocessors=[ChunkanaPostprocessor(budget=700)]
+    )
+    query = "range of the Turnstone"
+    answer = engine.query(query)
+    (passage,) = answer.source_nodes
+    assert str(answer) == str(asyncio.run(engine.aquery(query))) and passage.text in str(answer)
+    assert "xyzzy" not in str(answer) and "spans" not in str(answer) and passage.node.ref_doc_id == "manual"
+    assert len(passage.text) <= 700 and passage.text.count("|Model|") == 1
+    assert any("| Turnstone" in TEXT[start:end] for start, end in passage.metadata["spans"])
+
+
+def test_the_postprocessor_takes_another_parsers_nodes():
+    nodes = SentenceSplitter(chunk_size=60, chunk_overlap=20, tokenizer=str.split)([Document(text=prose(900))])
+    (passage,) = ChunkanaPostprocessor().postprocess_nodes([NodeWithScore(node=n) for n in nodes], query_str="word")
+    assert (passage.text, passage.metadata["spans"]) == (prose(900), [[0, 900]])

@@ -1,4 +1,4 @@
-"""Ids, which are version 8 UUIDs and the same on every run."""
+"""Ids, which are version 8 UUIDs and the same on every run. Those of one document end alike."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -7,6 +7,7 @@ from chunkana.errors import ConfigValidationError
 from chunkana.records.sources import Source
 
 _VARIANTS = dict(zip("0123456789abcdef", "89ab" * 4, strict=True))
+_OWN_LENGTH = len("00000000-0000-8000-")
 _STEP = 0x9E3779B1  # odd, so 2**32 steps give no id twice, and large, so that neighbours look different
 
 
@@ -24,7 +25,8 @@ class Ids:
 
     def of_text(self, identity: str, path: list[str], text: str) -> str:
         """An id that survives edits elsewhere, and the file being saved with other line ends."""
-        return _uuid(self._digest(repr((identity, path)), text.replace("\r\n", "\n")))
+        own = _uuid(self._digest(repr((identity, path)), text.replace("\r\n", "\n")))
+        return own[:_OWN_LENGTH] + _uuid(digest_of(identity))[_OWN_LENGTH:]
 
     def _digest(self, key: str, text: str) -> str:
         hasher = sha256(f"{key}\0".encode("utf-8", "surrogatepass"))
@@ -32,6 +34,17 @@ class Ids:
         digest = hasher.hexdigest()
         occurrence = self._seen[digest] = self._seen.get(digest, 0) + 1
         return digest if occurrence == 1 else sha256(f"{digest}{occurrence}".encode()).hexdigest()
+
+
+def document_part(record_id: str) -> str:
+    """What the ids of one document have in common, or an empty string for an id that isn't ours."""
+    return record_id[_OWN_LENGTH:] if len(record_id) == 36 and record_id[13:15] == "-8" else ""
+
+
+def in_document_of(outer_id: str, ids: list[str]) -> list[str]:
+    """The pieces of a record are of that record's document."""
+    part = document_part(outer_id)
+    return [own[:_OWN_LENGTH] + part for own in ids] if part else ids
 
 
 def digest_of(value: object) -> str:

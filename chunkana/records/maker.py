@@ -14,7 +14,7 @@ from chunkana._scan.titles import plain_text
 from chunkana.chunker import MarkdownChunker
 from chunkana.limits import MAX_TITLE
 from chunkana.records.drafts import Draft, Record, Records
-from chunkana.records.identity import Ids, digest_of, identity_by_keys
+from chunkana.records.identity import Ids, digest_of, identity_by_keys, in_document_of
 from chunkana.records.options import read_options
 from chunkana.records.pages import runs_of_pages
 from chunkana.records.parts import Part, join_parts, parts_of
@@ -50,7 +50,10 @@ class RecordMaker:
                 None if len(run) == 1 else digest_of([(source.text, source.frame, source.metadata) for source in run])
             )
             for draft in drafts:
-                yield draft.records(self._ids(draft, others, ids), with_parents)
+                own, source = self._ids(draft, others, ids), draft.part.source
+                if draft.part.outer and source.new_id is None:
+                    own = in_document_of(str(source.id), own)
+                yield draft.records(own, with_parents)
 
     def _drafts(self, parts: list[Part]) -> list[Draft]:
         """Tokens don't add up, so a text that comes out over the limit is cut again with a margin."""

@@ -1,0 +1,77 @@
+"""A block as the smallest parts that can be read alone: sentences, rows, or a whole piece of code."""
+
+from typing import Final
+
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block, Document
+from chunkana._scan.inline import spans_of
+from chunkana._scan.prose import character_start, sentence_after
+from chunkana._scan.spans import Markup, span_across
+from chunkana._scan.tables import HTML_ROW, is_delimiter_row
+from chunkana._scan.text import line_end, next_start, trim
+
+_SHORTEST: Final = 40  # a shorter sentence goes with the next
+_LONGEST_ITEM: Final = 200
+
+
+def divisions(document: Document, block: Block, low: int, longest: int) -> list[tuple[int, int]]:
+    """Their ranges, from `low` on. A table's header, and what no reader sees, are in none."""
+    view, kind, start = document.view, block.kind, max(low, block.start)
+    if kind.is_unseen or kind is kinds.RULE or _is_all_unseen(document, block):
+        return []
+    starts = [start]
+    if kind.is_table and block.start < block.head_end < block.end:
+        starts = _row_starts(view, block, max(start, block.head_end))
+    elif kind is kinds.PARAGRAPH and (block.outer_list() is None or block.end - start > _LONGEST_ITEM):
+        starts += _sentence_starts(document, block, start)
+    ranges: list[tuple[int, int]] = []
+    for index in range(len(starts)):
+        start, end = starts[index], trim(view, starts[index + 1]) if index + 1 < len(starts) else block.end
+        while end - start > longest:
+            cut = _last_break(view, start, start + longest)
+            ranges.append((start, max(start + 1, trim(view, cut))))
+            start = next_start(view, cut, longest // 2)
+        if start < end:
+            ranges.append((start, end))
+    return ranges
+
+
+def _is_all_unseen(document: Document, block: Block) -> bool:
+    if block.kind is not kinds.COMMENT and block.kind is not kinds.RAW_HTML:
+        return False
+    spans = spans_of(document, block)
+    return (
+        len(spans) == 1
+        and spans[0].kind is Markup.UNSEEN
+        and spans[0].end - spans[0].start == block.end - block.text_start
+    )
+
+
+def _row_starts(view: str, table: Block, start: int) -> list[int]:
+    starts = [next_start(view, start, 4)]
+    if table.kind is kinds.HTML_TABLE:
+        return starts + [row.start() for row in HTML_ROW.finditer(view, starts[0] + len("<tbody> \n"), table.end)]
+    start = starts[0]
+    while (start := line_end(view, start) + 1) < table.end:
+        if view[start] != "+" and not is_delimiter_row(view, start, line_end(view, start)):
+            starts.append(start)
+    return starts
+
+
+def _sentence_starts(document: Document, block: Block, last: int) -> list[int]:
+    view, starts, low = document.view, list[int](), last
+    for position in range(last + _SHORTEST - 1, block.end - 1):
+        code = ord(view[position])
+        if position - last >= _SHORTEST - 1 and (code <= ord("?") or code > 0x0580) and code != ord(" "):
+            start = sentence_after(view, position, low, block.end)
+            if last < start < block.end and span_across(spans_of(document, block), start) is None:
+                starts.append(start)
+                last = start
+    return starts
+
+
+def _last_break(view: str, start: int, stop: int) -> int:
+    low = (start + stop) // 2
+    cut = view.rfind("\n", low, stop + 1)
+    cut = cut if cut > start else view.rfind(" ", low, stop + 1)
+    return cut if cut > start else max(start + 1, character_start(view, start, stop))
