@@ -1,8 +1,9 @@
 """How much each piece is worth: by the query's words in it and near it, and by the rank of its hit."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import exp, log
 
 from chunkana.passages.pieces import Piece
@@ -21,18 +22,19 @@ _SEPARATOR = "\0"
 def score(query: str, sources: list[list[Piece]]) -> None:
     """Set each piece's value. If no piece has a word of the query, the store's ranking alone decides."""
     pieces = [piece for source in sources for piece in source]
-    matcher = _Matcher(query)
-    counts = matcher.counts([piece.text for piece in pieces])
-    frames = list({_frame(piece) for piece in pieces})
-    in_frames = dict(zip(frames, matcher.counts(frames), strict=True))
+    stems = sorted({_stem(word) for word in query_words(query) if any(map(str.isalnum, word))})
+    frames = [_frame(piece) for piece in pieces]
+    distinct = list(set(frames))
+    counts = _count_terms(stems, [piece.text for piece in pieces])
+    in_frames = dict(zip(distinct, _count_terms(stems, distinct), strict=True))
     holders = Counter(term for found in counts for term in found)
     terms = holders.keys() | {term for found in in_frames.values() for term in found}
     weights = {term: log(1 + (len(pieces) - holders[term] + 0.5) / (holders[term] + 0.5)) for term in sorted(terms)}
 
     near: list[float] = []
     for source in sources:
-        framed = [in_frames[_frame(piece)] for piece in source]
-        near += _nearness(source, counts[len(near) : len(near) + len(source)], framed, weights)
+        own_range = slice(len(near), len(near) + len(source))
+        near += _nearness(source, counts[own_range], [in_frames[frame] for frame in frames[own_range]], weights)
     usual = sum(len(piece.text) for piece in pieces) / len(pieces)
     own = [_bm25(found, weights, len(piece.text) / usual) for piece, found in zip(pieces, counts, strict=True)]
     near_scale, own_scale = (1 - _OWN_SHARE) / (max(near) or 1), _OWN_SHARE / (max(own) or 1)
@@ -70,33 +72,29 @@ def _nearness(
     return totals
 
 
-class _Matcher:
-    """Finds the query's words by their first letters, which stands in for a stemmer in any language."""
+def _count_terms(terms: list[str], texts: list[str]) -> list[dict[str, int]]:
+    """For each text, how often each term starts a word. A short one must be the whole word, or its singular."""
+    joined = folded(_LINK_TARGET.sub("]", _SEPARATOR.join(text.replace(_SEPARATOR, " ") for text in texts))) + "  "
+    ends = list(accumulate(len(text) + 1 for text in joined.split(_SEPARATOR)))
+    counts: list[dict[str, int]] = [{} for _ in texts]
+    for term in terms:
+        is_unspaced, size, start = UNSPACED_RUN.match(term), len(term), -1
+        while (start := joined.find(term, start + 1)) >= 0:
+            end = start + size
+            if is_unspaced or not (
+                _is_letter(joined[start - 1]) or (size < _STEM and _is_letter(joined[end + (joined[end] == "s")]))
+            ):
+                found = counts[bisect_right(ends, start)]
+                found[term] = found.get(term, 0) + 1
+    return counts
 
-    def __init__(self, query: str) -> None:
-        words = [word for word in query_words(query) if any(map(str.isalnum, word))]
-        unspaced = [word for word in words if UNSPACED_RUN.match(word)]
-        stems = {_stem(word) for word in words if word not in unspaced}
-        spellings = [re.escape(stem) + (r"(?=s?(?![^\W_]))" if len(stem) < _STEM else "") for stem in sorted(stems)]
-        # Each alternative starts with a plain letter, so the search skips quickly; the boundary is checked after it.
-        self._spaced = re.compile(
-            "|".join([_SEPARATOR, *(rf"{s[0]}(?<![^\W_].){s[1:]}" for s in spellings if s[0] != "\\")])
-        )
-        self._unspaced = unspaced
 
-    def counts(self, texts: list[str]) -> list[dict[str, int]]:
-        joined = folded(_LINK_TARGET.sub("]", _SEPARATOR.join(text.replace(_SEPARATOR, " ") for text in texts)))
-        counts: list[dict[str, int]] = [{}]
-        for term in self._spaced.findall(joined):
-            if term == _SEPARATOR:
-                counts.append({})
-            else:
-                counts[-1][term] = counts[-1].get(term, 0) + 1
-        for found, text in zip(counts, joined.split(_SEPARATOR), strict=True) if self._unspaced else ():
-            found.update((term, text.count(term)) for term in self._unspaced if term in text)
-        return counts
+def _is_letter(character: str) -> bool:
+    """Of a script with spaces. A word in another one may touch it."""
+    return character.isalnum() and character < "\u0e00"
 
 
 def _stem(word: str) -> str:
+    """Its first letters, which stand in for a stemmer in any language."""
     is_plural = 3 < len(word) <= _STEM and word.endswith("s") and not word.endswith("ss")
     return word[:-1] if is_plural else word[:_STEM]

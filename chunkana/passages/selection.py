@@ -11,7 +11,7 @@ from chunkana.passages.pieces import Piece, announces, pieces_of
 from chunkana.passages.scoring import score
 from chunkana.passages.writing import GAP, Passage, heading_line, write
 
-_MOST_MISSES = 40  # pieces that don't fit
+_MOST_MISSES = 20  # pieces that don't fit
 _CHARACTERS_IN_TOKEN = 2  # few, so that a piece fits in any script
 
 

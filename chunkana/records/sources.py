@@ -58,12 +58,10 @@ def is_record(metadata: Mapping[str, Any], document_id: str | None) -> bool:
 
 def part_metadata(metadata: Mapping[str, Any], keys: Sequence[str] = ()) -> tuple[dict[str, Any], dict[str, Any]]:
     """A record's metadata as its source's and Chunkana's. `keys` are those beyond the default ones."""
-    theirs, ours = dict(metadata), {}
-    for key in dict.fromkeys((*DEFAULT_KEYS, *keys)):
-        name = PREFIX + key if PREFIX + key in theirs else key
-        if name in theirs:
-            ours[key] = theirs.pop(name)
-    return theirs, ours
+    theirs = dict(metadata)
+    shared = {name[len(PREFIX) :] for name in theirs if isinstance(name, str) and name.startswith(PREFIX)}
+    ours = {key: theirs.pop(key) for key in (*DEFAULT_KEYS, *keys) if key in theirs and key not in shared}
+    return theirs, ours | {key: theirs.pop(PREFIX + key) for key in shared if key in DEFAULT_KEYS or key in keys}
 
 
 def headings_above(ours: Mapping[str, Any]) -> list[tuple[int, str]]:
