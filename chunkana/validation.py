@@ -4,12 +4,12 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from chunkana._build.pipeline import read_document
 from chunkana._read.tokens import measure_for
 from chunkana._scan import grains
 from chunkana._scan.block_ids import block_ids_in, without_ranges
 from chunkana._scan.blocks import Document
 from chunkana._scan.payloads import spans_with_payloads
-from chunkana._scan.scanner import scan
 from chunkana._scan.text import next_start, skip_space, trim
 from chunkana._scan.units import Unit, atom_of, file_unit
 from chunkana.chunk import Chunk
@@ -30,7 +30,7 @@ def validate_chunks(chunks: Sequence[Chunk], text: str, config: ChunkConfig | No
     config = config or ChunkConfig()
     if not isinstance(text, str):
         raise TypeError(f"text must be a str of Markdown, not {type(text).__name__}")
-    document = scan(text, config.preserve_latex_blocks)
+    document = read_document(text, config.preserve_latex_blocks, config.recover_structure)
     places = list(_places(chunks, document))
     errors = [*_text_errors(chunks, places, document, config), *_size_errors(chunks, places, document, config)]
     warnings = [

@@ -6,7 +6,7 @@ class VaultError(ChunkanaError):
 
 
 class IndexMismatchError(VaultError):
-    """The index was made in another format or by another model."""
+    """The index has another format, or is that of another model or vault."""
 
     def __init__(self, difference: str) -> None:
         super().__init__(f"{difference}; rebuild it with index(full=True), or `chunkana-vault index DIR --full`")

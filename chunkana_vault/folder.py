@@ -1,14 +1,19 @@
 """Finding and reading the notes of a vault. Nothing here writes."""
 
+import json
 import os
+import re
 import stat
 import time
+from collections.abc import Callable, Sequence
+from fnmatch import translate
 from pathlib import Path
 
 from chunkana.cli.terminal import display_name
 from chunkana.tools import MARKDOWN_SUFFIXES, StrPath, markdown_files
 from chunkana_vault.errors import VaultError
 
+IsIgnored = Callable[[str], bool]  # of a source
 _CLOCK_STEP = 2 * 10**9  # nanoseconds; the coarsest that file systems keep
 
 
@@ -30,6 +35,51 @@ def locate(root: Path, path: StrPath) -> tuple[str, str]:
     if not _is_note(root, full):
         raise VaultError(f"{display_name(path)} is not a Markdown note in the vault, outside its dot folders")
     return _source(str(full.relative_to(root))), str(full)
+
+
+def exists(root: Path, source: str) -> bool:
+    return os.path.exists(os.path.join(root, source)) or "\\x" in source  # a name that isn't UTF-8 is only spelt out
+
+
+def is_mounted(root: Path) -> bool:
+    """A folder that is gone or wholly empty says nothing about its notes."""
+    return root.is_dir() and any(root.iterdir())
+
+
+def prefix(root: Path, folder: str) -> str:
+    """What the sources of a folder's notes start with."""
+    path = Path(folder)
+    path = path.relative_to(root) if path.is_relative_to(root) else path
+    return "".join(f"{part}/" for part in path.parts if part != path.anchor)
+
+
+def ignoring(root: Path, patterns: Sequence[str]) -> IsIgnored:
+    """By the patterns, each for a path or any name in it, and by Obsidian's "Excluded files"."""
+    globs = re.compile("|".join(translate(pattern.strip("/")) for pattern in patterns) or "(?!)")
+    excluded = _excluded_in_obsidian(root)
+
+    def is_ignored(source: str) -> bool:
+        parts = source.split("/") if patterns else []
+        paths = ["/".join(parts[:count]) for count in range(2, len(parts) + 1)]
+        return any(map(globs.match, parts + paths)) or any(pattern.search(source) for pattern in excluded)
+
+    return is_ignored
+
+
+def _excluded_in_obsidian(root: Path) -> list[re.Pattern[str]]:
+    """Each is the start of a path, or a regular expression between slashes. Skipping a bad one would leak notes."""
+    path = root / ".obsidian" / "app.json"
+    try:
+        filters = json.loads(path.read_bytes() or b"{}").get("userIgnoreFilters") or [] if path.is_file() else []
+        return [
+            re.compile(
+                text[1:-1] if len(text) > 2 and text[0] == text[-1] == "/" else "^" + re.escape(text), re.IGNORECASE
+            )
+            for text in filters
+            if text.strip()
+        ]
+    except (OSError, ValueError, AttributeError, re.error) as error:
+        raise VaultError(f"the excluded files in {display_name(path)} can't be read: {error}") from error
 
 
 def signature(root: Path, path: str) -> str | None:

@@ -1,14 +1,20 @@
 """From a note's text to what is stored and embedded for it."""
 
+import json
+from functools import cache, cached_property
 from hashlib import sha256
-from pathlib import PurePosixPath
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypedDict
 
-from chunkana import Chunk, ChunkConfig, chunk_markdown
-from chunkana.records import RecordMaker, Source
-from chunkana_vault.embedding import Embedder
+import chunkana
+from chunkana import Chunk, ChunkConfig, Hit, chunk_markdown
+from chunkana.records import Record, RecordMaker, Source
+from chunkana_vault.embedding import Model
+from chunkana_vault.obsidian import link_targets, names_and_tags
 
 DEFAULT_SIZE = 1500
+_PLACE_KEYS = ("header_path_list", "h1", "h2", "h3", "anchor", "start_index", "end_index")
 
 
 class NoteChunk(TypedDict):
@@ -30,6 +36,23 @@ class Row(NamedTuple):
     content: str
     embedded: str  # the text that is embedded and searched for keywords
     digest: bytes  # of `embedded`
+    place: str  # JSON of its context and offsets, for passages
+
+    def as_hit(self) -> Hit:
+        place = json.loads(self.place)
+        context, ours = place.pop("context", ""), {"header_path": self.header_path, "chunk_id": "", **place}
+        return Hit(
+            self.content,
+            {"source": self.source, "start_line": self.start_line, "end_line": self.end_line, **ours},
+            context,
+        )
+
+
+class Note(NamedTuple):
+    rows: list[Row]
+    names: list[str]  # its file's name, title and aliases
+    tags: list[str]
+    targets: list[str]  # of the links in each row
 
 
 def chunk_note(text: str, max_chunk_size: int = DEFAULT_SIZE) -> list[NoteChunk]:
@@ -40,19 +63,54 @@ def chunk_note(text: str, max_chunk_size: int = DEFAULT_SIZE) -> list[NoteChunk]
     ]
 
 
-def record_maker(embedder: Embedder) -> RecordMaker:
-    """Chunks that fit the model's window, context included, if the embedder says what that is."""
-    count_tokens = getattr(embedder, "count_tokens", None)
-    size = getattr(embedder, "max_tokens", 256) if count_tokens else DEFAULT_SIZE
-    return RecordMaker(chunk_size=size, chunk_overlap=0, split_level=6, length_function=count_tokens, clean_text=True)
+class NoteReader:
+    """Makes chunks that fit the model's window, context included, if the embedder says what that is."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._maker: RecordMaker | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all that decides a note's chunks. Installs from git change without a new version, so code counts."""
+        return f"{_code_digest()}/{self._size()}"
+
+    def load(self) -> RecordMaker:
+        if self._maker is None:
+            self._maker = RecordMaker(
+                chunk_size=self._size(),
+                chunk_overlap=0,
+                split_level=6,
+                length_function=self._model.count_tokens,
+                clean_text=True,
+                metadata_keys=_PLACE_KEYS,
+                front_matter_keys=[],
+            )
+        return self._maker
+
+    def read(self, source: str, text: str) -> Note:
+        title = PurePosixPath(source).stem
+        (found,) = self.load().split([Source(text, {"title": title})])
+        rows = [_row(source, number, leaf) for number, leaf in enumerate(found.leaves)]
+        # What gives no chunk, such as link definitions, counts with the chunk before it.
+        starts = [*(leaf.start for leaf in found.leaves), len(text)]
+        targets = [link_targets(text[start:end]) for start, end in pairwise([0, *starts[1:-1], len(text)])]
+        if not rows:  # it can still be found by its name
+            rows = [Row(source, 0, "top-level", "section", "/", 1, 1, "", title, sha256(title.encode()).digest(), "{}")]
+        return Note(rows, *names_and_tags(source, text, starts[0]), targets)
+
+    def _size(self) -> int:
+        return self._model.max_tokens if self._model.count_tokens else DEFAULT_SIZE
 
 
-def note_rows(source: str, text: str, maker: RecordMaker) -> list[Row]:
-    (found,) = maker.split([Source(text, {"title": PurePosixPath(source).stem})])
-    return [_row(source, number, leaf.chunk, leaf.context + leaf.text) for number, leaf in enumerate(found.leaves)]
+@cache
+def _code_digest() -> str:
+    paths = [path for package in (chunkana.__file__, __file__) for path in sorted(Path(package).parent.rglob("*.py"))]
+    return sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
-def _row(source: str, number: int, chunk: Chunk, embedded: str) -> Row:
+def _row(source: str, number: int, leaf: Record) -> Row:
+    chunk, embedded = leaf.chunk, leaf.context + leaf.text
     return Row(
         source,
         number,
@@ -64,6 +122,7 @@ def _row(source: str, number: int, chunk: Chunk, embedded: str) -> Row:
         chunk.content,
         embedded,
         sha256(embedded.encode()).digest(),
+        json.dumps({"context": leaf.context, **{key: leaf.metadata[key] for key in _PLACE_KEYS}}),
     )
 
 

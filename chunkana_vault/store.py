@@ -7,26 +7,28 @@ Chroma's files are touched only while the catalog says `dirty`; whoever finds th
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 from uuid import uuid4
 from weakref import WeakValueDictionary, finalize
 
 from chunkana.errors import require
 from chunkana_vault.catalog import Catalog, Stamp
 from chunkana_vault.errors import VaultError
-from chunkana_vault.notes import Row
-from chunkana_vault.vectors import Vectors, stored_metadata
+from chunkana_vault.notes import Note, Row
+from chunkana_vault.vectors import DATABASE, MAX_RESULTS, Vectors
+
+Result = TypeVar("Result")
 
 
 @dataclass(slots=True)
 class Change:
     source: str
     stamp: Stamp | None  # None: the note is gone
-    rows: Sequence[Row] | None  # None: its text is as it was
+    note: Note | None  # None: it is gone, or its chunks are as they were
 
 
 class Store:
@@ -67,7 +69,12 @@ class Store:
                     self._catalog = Catalog(self._path), self._path.stat().st_ino
                 yield self._catalog[0]
             except sqlite3.DatabaseError as error:
-                raise VaultError(f"the index can't be used ({error}); delete {self.folder} and index again") from error
+                is_damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (
+                    sqlite3.SQLITE_CORRUPT,
+                    sqlite3.SQLITE_NOTADB,
+                )
+                advice = f"delete {self.folder} and index again" if is_damaged else self._check_disk()
+                raise VaultError(f"the index can't be used ({error}); {advice}") from error
 
     def exists(self) -> bool:
         return self._path.exists()
@@ -81,32 +88,62 @@ class Store:
         """An up-to-date client. Opening can write too, so a writer also minds who else has opened one."""
         state, path = catalog.state(), self.folder / "chroma"
         watched = ("written", "opened") if to_write else ("written",)
-        is_broken = state.get("dirty") or not path.exists()
+        is_broken = state.get("dirty") or not (path / DATABASE).exists()
         if is_broken or not self._vectors or any(state.get(name) != self._seen.get(name) for name in watched):
             with self._touching(catalog, "written" if is_broken else "opened"):
                 _close(self._vectors)
                 self._vectors.append(Vectors(path, empty=bool(is_broken)))
                 if is_broken:
                     self._vectors[0].upsert(catalog.all_rows(), lambda row: stored_vector(catalog, row))
+                elif self._vectors[0].count() != catalog.count_texts():
+                    raise VaultError("Chroma has lost vectors")
         return self._vectors[0]
+
+    def nearest(self, catalog: Catalog, vector: Any, count: int) -> list[tuple[str, bytes, float]]:
+        def search() -> list[tuple[str, bytes, float]]:
+            found = self.vectors(catalog).search(vector, count)
+            # A graph search may miss a few, but not most.
+            if len(found) < count and 2 * len(found) < min(count, MAX_RESULTS, catalog.count_texts()):
+                raise VaultError("Chroma has lost vectors")
+            return found
+
+        return self._with_repair(catalog, search)
+
+    def _with_repair(self, catalog: Catalog, use: Callable[[], Result]) -> Result:
+        """If Chroma fails, which it does in many ways, rebuild it from the catalog and try once more."""
+        try:
+            return use()
+        except Exception:
+            with catalog.connection:
+                catalog.set_state(dirty=True)
+        try:
+            return use()
+        except Exception as error:
+            raise VaultError(f"the vectors can't be stored ({error}); {self._check_disk()}") from error
+
+    def _check_disk(self) -> str:
+        return f"nothing is lost; see that {self.folder} can be written and its disk has room"
 
     def repair(self) -> None:
         with self.locked() as catalog:
-            if catalog.state().get("dirty") or not (self.folder / "chroma").exists():
-                self.vectors(catalog)
+            if catalog.state().get("dirty") or not (self.folder / "chroma" / DATABASE).exists():
+                self._with_repair(catalog, lambda: self.vectors(catalog))
 
     def apply(self, changes: Sequence[Change], new_vectors: Mapping[bytes, bytes]) -> None:
         with self.locked() as catalog:
-            if all(change.rows is None for change in changes):
+            if all(change.stamp and not change.note for change in changes):
                 with catalog.connection:
                     for change in changes:
                         catalog.set_stamp(change.source, change.stamp)
                 return
-            vectors = self.vectors(catalog, to_write=True)
-            with self._touching(catalog, "written"):
-                gone, fresh = _record(catalog, changes, new_vectors)
-                vectors.delete(gone)
-                vectors.upsert(fresh, lambda row: stored_vector(catalog, row))
+            self._with_repair(catalog, lambda: self._write(catalog, changes, new_vectors))
+
+    def _write(self, catalog: Catalog, changes: Sequence[Change], new_vectors: Mapping[bytes, bytes]) -> None:
+        vectors = self.vectors(catalog, to_write=True)
+        with self._touching(catalog, "written"):
+            gone, fresh = _record(catalog, changes, new_vectors)
+            vectors.delete(gone)
+            vectors.upsert(fresh, lambda row: stored_vector(catalog, row))
 
     @contextmanager
     def _touching(self, catalog: Catalog, event: str) -> Iterator[None]:
@@ -130,17 +167,15 @@ def _record(
     fresh: list[Row] = []
     with catalog.connection:
         catalog.add_vectors(new_vectors.items())
-        replaced = []
         for change in changes:
             catalog.set_stamp(change.source, change.stamp)
-            if change.rows is not None:
-                old = catalog.rows(change.source)
-                catalog.replace_rows(change.source, change.rows)
-                same = {(row.digest, *stored_metadata(row).values()) for row in old}
-                fresh += [row for row in change.rows if (row.digest, *stored_metadata(row).values()) not in same]
-                gone += old[len(change.rows) :]
-                replaced += [row.digest for row in old]
-        catalog.drop_unused_vectors(replaced)
+            if change.note or not change.stamp:
+                old, rows = catalog.rows(change.source), change.note.rows if change.note else []
+                catalog.replace_note(change.source, change.note)
+                before, after = {row.digest for row in old}, {row.digest for row in rows}
+                fresh += [row for row in rows if row.digest not in before]
+                gone += [row for row in old if row.digest not in after]
+        catalog.drop_unused_vectors(row.digest for row in gone)
     return gone, fresh
 
 

@@ -44,3 +44,14 @@ def documented():
         return variables
 
     return run
+
+
+@pytest.fixture
+def vault(tmp_path):
+    from chunkana_vault import Vault
+    from tests.embedders import CountingEmbedder
+    from tests.test_files import TEXT
+    from tests.test_vault import write
+
+    write(tmp_path / "My Vault", {"manual.md": TEXT, "sub/Pottery.MD": "Loose start.\n\n## Tasks\n\nFire the kiln."})
+    return Vault(tmp_path / "My Vault", tmp_path / "index", CountingEmbedder())

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from chunkana import ChunkConfig, StreamingConfig, chunk_markdown, render_for_embedding
+from chunkana import ChunkConfig, StreamingConfig, chunk_markdown, render_for_embedding, validate_chunks
 from chunkana.records import RecordMaker, Source
 from tests.examples import join
 from tests.generators import prose
@@ -168,7 +168,9 @@ def test_a_new_table_after_a_page_break_keeps_its_own_header():
 def test_converted_files_stream_to_the_same_chunks(public_data, tmp_path):
     for document in [found for found in public_data("converted/*") if "text" in found][::3]:
         text, config = document["text"], ChunkConfig(1000)
-        assert streamed(tmp_path, text, config, StreamingConfig(2000)) == chunk_markdown(text, config)
+        chunks = chunk_markdown(text, config)
+        assert streamed(tmp_path, text, config, StreamingConfig(2000)) == chunks
+        assert validate_chunks(chunks, text, config).errors == []
 
 
 PAGES = [

@@ -20,11 +20,11 @@ MODES = ("semantic_search", "keyword_search", "hybrid_search")
 # Indexes in another process, and kills itself at the given call of any function of the vault.
 INDEXER = """
 import os, signal, sys
-from chunkana_vault import Vault, vault
+from chunkana_vault import Vault, indexing
 from tests.embedders import CountingEmbedder
 
 folder, index_dir, function, calls = *sys.argv[1:4], int(sys.argv[4])
-vault._BATCH_CHUNKS = 20
+indexing._BATCH_CHUNKS = 20
 
 def watch(frame, event, _):
     global calls
@@ -45,12 +45,6 @@ def write(folder, notes):
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
 
 
-@pytest.fixture
-def vault(tmp_path):
-    write(tmp_path / "My Vault", {"manual.md": TEXT, "sub/Pottery.MD": "Loose start.\n\n## Tasks\n\nFire the kiln."})
-    return Vault(tmp_path / "My Vault", tmp_path / "index", CountingEmbedder())
-
-
 def indexer(vault, function="", calls=0):
     command = [sys.executable, "-c", INDEXER, vault.path, vault.index_dir, function, str(calls)]
     return subprocess.Popen(command, cwd=Path(__file__).parents[1])
@@ -63,14 +57,14 @@ def many_notes(version, count=30):
 def contents(vault):
     """All that the index holds: Chroma's records, and what both searches can reach."""
     with vault._store.locked() as catalog:
-        stored = vault._store.vectors(catalog)._collection.get(include=["metadatas", "embeddings"])
+        stored = vault._store.vectors(catalog)._collection.get(include=["embeddings"])
         rows = list(catalog.all_rows())
     vectors = [[round(value, 4) for value in vector] for vector in stored["embeddings"]]
     reached = [vault.semantic_search(row.embedded, 1)[0]["score"] > 0.999 for row in rows]
     assert all(reached) and len(stored["ids"]) == len(rows)
     return (
         rows,
-        sorted(zip(stored["ids"], stored["metadatas"], vectors, strict=True)),
+        sorted(zip(stored["ids"], vectors, strict=True)),
         vault.keyword_search("x1 w3", 99),
     )
 
@@ -108,14 +102,9 @@ def test_a_hit_names_its_heading(vault, mode):
         "header_path": "/Tasks",
         "start_line": 3,
         "end_line": 5,
+        "link": "obsidian://open?vault=My%20Vault&file=sub%2FPottery.MD%23Tasks",
     }
     assert "Pottery\n\n## Tasks\n\nFire the kiln." in vault.embedder.texts
-    assert contents(vault)[1][-1][1] == {
-        "source": hit["source"],
-        "chunk": 1,
-        "heading": "## Tasks",
-        "chunk_type": "section",
-    }
 
 
 def test_any_query_is_just_text(vault):
@@ -230,7 +219,7 @@ def test_another_format_is_never_searched_silently(vault):
 
 @pytest.mark.parametrize(
     ("function", "calls"),
-    [("reset", 1), ("_embed", 2), ("replace_rows", 9), ("_record", 2), ("delete", 1), ("upsert", 3)],
+    [("reset", 1), ("_embed", 2), ("replace_note", 9), ("_record", 2), ("delete", 1), ("upsert", 3)],
 )
 def test_a_killed_run_ends_like_a_clean_one(vault, function, calls):
     write(vault.path, many_notes("old"))
@@ -274,4 +263,7 @@ def test_the_command_with_the_real_model(vault, capfd, tmp_path, monkeypatch):
     (catalog,) = (tmp_path / "cache").rglob("catalog.sqlite3")
     embedded = [text for (text,) in sqlite3.connect(catalog).execute("SELECT embedded FROM chunks")]
     assert 200 < max(map(OnnxEmbedder().count_tokens, embedded)) <= 256
-    assert "--full" in run("search", "x", "--model=other")[2]
+    assert "--full" in run("search", "x", "--pooling=cls")[2]
+    write(vault.path, {"sub/new.md": "Zebras. #wild"})
+    assert run("search", "zebras", "--mode=keyword", "--no-update")[1] == ""
+    assert run("search", "kiln", "--folder=sub", "--tag=wild")[1].startswith("sub/new.md:1")

@@ -15,8 +15,17 @@ from chunkana._scan.blocks import Block, Document
 from chunkana._cut.cuts import Cut
 
 
+def read_document(text: str, reads_math: bool, recovers_structure: bool) -> Document:
+    """Its blocks as they were before a converter wrote them, if one did."""
+    document, signs = scan(text, reads_math), Signs()
+    signs.add(document, 0)
+    if signs.are_found and document.blocks and len(text) <= MAX_CONVERTED:
+        return recover(document, reads_math, recovers_structure)
+    return document
+
+
 def outline_of(text: str, options: Options) -> Outline:
-    outline = Outline(_as_it_was(scan(text, options.reads_math), options), options.strips_block_ids)
+    outline = Outline(read_document(text, options.reads_math, options.recovers_structure), options.strips_block_ids)
     outline.add(0)
     return outline
 
@@ -32,7 +41,7 @@ def cutter_for_parts(
 
     If the text is a piece of a document, `above` has the headings that it stands under.
     """
-    document = _as_it_was(scan(text, options.reads_math), options) if above is None else scan_fragment(text, options.reads_math)
+    document = read_document(text, options.reads_math, options.recovers_structure) if above is None else scan_fragment(text, options.reads_math)
     outline = Outline(document, options.strips_block_ids)
     if above is not None:
         outline.start_under(above)
@@ -64,15 +73,6 @@ def cuts_with_text(cutter: Cutter, start: int) -> list[Cut]:
         if cut.start >= start
         and not (document.pages and all(block.kind.is_furniture for block in document.blocks_in(cut.start, cut.end)))
     ]
-
-
-def _as_it_was(document: Document, options: Options) -> Document:
-    """Before a converter wrote it, if one did."""
-    signs = Signs()
-    signs.add(document, 0)
-    if signs.are_found and document.blocks and len(document.view) <= MAX_CONVERTED:
-        return recover(document, options.reads_math, options.recovers_structure)
-    return document
 
 
 def _cutter(outline: Outline, options: Options, title: str, reserved: str, breaks: list[int]) -> Cutter:
