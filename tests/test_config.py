@@ -139,14 +139,14 @@ EFFECTS = {
     "use_adaptive_sizing": (MIXED, True, {"max_chunk_size": 4000}),
     "adaptive_config": (MIXED, AdaptiveSizeConfig(base_size=500), ADAPTIVE),
     "include_document_summary": (SECTIONS, False, {}),
-    "recover_structure": (blocks("**A**", prose(200), "\f**B**", prose(100)), False, {}),
+    "recover_structure": (blocks("**A**", prose(300), "\f**B**", prose(300)), False, {}),
     "strip_obsidian_block_ids": ("Text. ^id-1", True, {}),
 }
 
 
 def outcome(text, config):
     tree = chunk_hierarchical(text, config)
-    seen = ("strategy", "previous_content", "code_relationship", "content_complexity", "size_scale_factor")
+    seen = ("strategy", "previous_content", "code_relationship", "size_scale_factor", "header_path")
     return [(chunk.content, *map(chunk.metadata.get, seen)) for chunk in tree.chunks]
 
 
