@@ -139,7 +139,7 @@ EFFECTS = {
     "use_adaptive_sizing": (MIXED, True, {"max_chunk_size": 4000}),
     "adaptive_config": (MIXED, AdaptiveSizeConfig(base_size=500), ADAPTIVE),
     "include_document_summary": (SECTIONS, False, {}),
-    "recover_structure": (blocks("**A**", prose(300), "\f**B**", prose(300)), False, {}),
+    "recover_structure": (blocks("**Tides**", prose(300), "\f**Boats**", prose(300)), False, {}),
     "strip_obsidian_block_ids": ("Text. ^id-1", True, {}),
 }
 
