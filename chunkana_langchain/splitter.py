@@ -51,7 +51,7 @@ class ChunkanaTextSplitter(TextSplitter):
 
     def create_documents(self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None) -> list[Document]:
         pairs = zip(texts, metadatas or [{}] * len(texts), strict=True)
-        return self._leaves(Source(text, metadata) for text, metadata in pairs)
+        return self._leaves(Source(text, metadata or {}) for text, metadata in pairs)
 
     def split_documents(self, documents: Iterable[Document]) -> list[Document]:
         return self._leaves(_sources(documents))

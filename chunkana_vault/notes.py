@@ -40,7 +40,10 @@ class Row(NamedTuple):
 
     def as_hit(self) -> Hit:
         place = json.loads(self.place)
-        context, ours = place.pop("context", ""), {"header_path": self.header_path, "chunk_id": "", **place}
+        context, ours = (
+            place.pop("context", ""),
+            {"header_path": self.header_path, "chunk_id": "", "context_length": 0, **place},
+        )
         return Hit(
             self.content,
             {"source": self.source, "start_line": self.start_line, "end_line": self.end_line, **ours},

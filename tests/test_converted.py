@@ -220,6 +220,12 @@ def test_which_documents_are_pages_of_one(first, second, join_pages, is_joined):
     assert ("Secret" in leaf.context + json.dumps(leaf.metadata)) == ("One." in json.dumps(leaf.metadata)) == is_joined
 
 
+def test_a_later_page_may_have_a_bom_and_never_closes_front_matter():
+    first, second = split([{"page": 0}, {"page": 1}], ["---\ntitle: a", "\ufeff# b: c\n---\nText."])
+    assert [leaf.text for leaf in first.leaves + second.leaves] == ["---\ntitle: a", "# b: c\n---\nText."]
+    assert [second.leaves[0].metadata[key] for key in ("h1", "start_index", "start_line")] == ["b: c", 1, 1]
+
+
 def test_a_pages_ids_follow_the_pages_before_it():
     first, second = (split([{"page": 0}, {"page": 1}], [f"# {title}\n\nOne.", "Two."])[1].leaves[0] for title in "AB")
     assert first.id != second.id

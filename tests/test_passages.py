@@ -104,6 +104,7 @@ def test_without_a_shared_word_the_ranking_decides():
         (hits_of(prose(300))[0], hits_of(prose(301))[1], 2),
         (Hit("One.", {"source": "a", "start_index": 0}), Hit("Two.", {"source": "a", "start_index": 9}), 1),
         ("One.", "Two.", 2),
+        (Hit("One.", {"chunk_id": 1, "header_path": None}), Hit("Two.", {"chunk_id": 2, "header_path": None}), 2),
     ],
 )
 def test_only_hits_of_one_document_are_merged(first, second, count):

@@ -48,7 +48,7 @@ def find_front_matter(text: str) -> FrontMatter | None:
         return None
     is_yaml = opener["fence"] == "---"
     closer = (_YAML_CLOSER if is_yaml else _TOML_CLOSER).search(text, opener.end(), REACH + 8)
-    if closer is None or closer.end() > REACH:
+    if closer is None or closer.end() > REACH or text.find("\f", 0, closer.end()) >= 0:
         return None
     lines = unify_line_ends(text[opener.end() : closer.start() + 1]).split("\n")[1:-1]
     lines = _dedented([line.rstrip() for line in lines])

@@ -53,7 +53,9 @@ class Excerpt:
 
 def _parted(metadata: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The source's metadata, and what is the hit's own."""
-    if "chunk_id" in metadata and ("header_path" in metadata or "context_length" in metadata):
+    if document_part(str(metadata.get(PREFIX + "chunk_id", metadata.get("chunk_id")))) or (
+        "chunk_id" in metadata and "context_length" in metadata
+    ):
         theirs, ours = part_metadata(metadata)
         for key in theirs.keys() & EMPTY_VALUES.keys() - ours.keys():
             ours[key] = theirs.pop(key)

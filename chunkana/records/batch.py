@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from chunkana.config import ChunkConfig
+from chunkana.errors import ConfigValidationError
 from chunkana.records.maker import RecordMaker
 from chunkana.records.sources import Source
 
@@ -34,7 +35,11 @@ def chunk_batch(
 
     A null text gives no rows. A row depends only on its document's id and text, not on how documents are batched.
     """
-    maker = RecordMaker(config=config, metadata_keys=None, front_matter_keys=None, **options)
+    if "metadata_keys" in options:
+        raise ConfigValidationError(
+            "metadata_keys can't be chosen for a batch, whose columns are those of BATCH_SCHEMA"
+        )
+    maker = RecordMaker(config=config, **options)
     columns: dict[str, list[Any]] = {name: [] for name in BATCH_SCHEMA}
     for document_id, text in zip(ids, texts, strict=True):
         if text is None:

@@ -84,7 +84,8 @@ def join_parts(parts: list[Part]) -> str:
         before = _PAGE_BREAK if pieces else part.head and part.head + "\n"
         if before:  # a CR at the end of a page is one line end with the LF after it
             line += unify_line_ends("".join(pieces[-1:]) + before).count("\n")
-        part.start, part.first_line = position + len(before), line
+        has_bom = bool(pieces) and part.abridged.text.startswith("\ufeff")  # the break's last character stands for it
+        part.start, part.first_line = position + len(before) - has_bom, line
         position = part.end = part.start + len(part.abridged.text)
-        pieces += before, part.abridged.text
+        pieces += before, part.abridged.text[has_bom:]
     return "".join(pieces)
