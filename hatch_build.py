@@ -14,15 +14,17 @@ from pathlib import Path
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 # `_read` stays as it is: its time is spent in files and tokenizers.
-COMPILED_PACKAGES = ("_scan", "_outline", "_cut", "_build")
+# So does `_outline/converted`, whose is in patterns.
+COMPILED = ("_scan/*", "_outline/*", "_cut/*", "_build/*", "records/drafts", "records/parts", "records/payloads")
 
+# A higher `opt_level` takes half as long again, for a few percent.
 # Types are checked in CI. Here the optional dependencies are missing, and a newer mypy may find new faults.
 SETUP = """
 from mypyc.build import mypycify
 from setuptools import setup
 
 options = ["--ignore-missing-imports", "--follow-imports=silent"]
-modules = mypycify(options + {sources!r}, opt_level="2", debug_level="0", group_name="chunkana._compiled")
+modules = mypycify(options + {sources!r}, opt_level="1", debug_level="0", group_name="chunkana._compiled")
 setup(name="chunkana", packages=[], ext_modules=modules)
 """
 
@@ -54,7 +56,9 @@ class CompileHook(BuildHookInterface):
 
 
 def compile_packages(folder):
-    paths = [path for name in COMPILED_PACKAGES for path in sorted(Path(folder, "chunkana", name).glob("[!_]*.py"))]
+    paths = [
+        path for name in COMPILED for path in sorted(folder.glob(f"chunkana/{name}.py")) if path.stem != "__init__"
+    ]
     script = SETUP.format(sources=[path.relative_to(folder).as_posix() for path in paths])
     (folder / "setup.py").write_text(script, encoding="utf-8")
     command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace", f"--parallel={os.cpu_count() or 1}"]

@@ -17,7 +17,7 @@ from chunkana._cut.cuts import Cut
 
 def read_document(text: str, reads_math: bool, recovers_structure: bool) -> Document:
     """Its blocks as they were before a converter wrote them, if one did."""
-    document, signs = scan(text, reads_math), Signs()
+    document, signs = scan(text, reads_math), Signs(len(text))
     signs.add(document, 0)
     if signs.are_found and document.blocks and len(text) <= MAX_CONVERTED:
         return recover(document, reads_math, recovers_structure)

@@ -8,12 +8,15 @@ from chunkana._scan.pages import interrupts_text
 from chunkana.limits import MAX_CONVERTED
 
 _SHORTEST_PAGE: Final = 200
+_SHORTEST_WITH_PAGES: Final = 1200
 _LONGEST_LINE: Final = 400
 _MOST_NUMBERS: Final = 10_000
 
 
 class Signs:
-    def __init__(self) -> None:
+    def __init__(self, size: int) -> None:
+        """`size` is the most that the document can have."""
+        self._may_have_pages = size >= _SHORTEST_WITH_PAGES
         self.are_found = False
         self._after_rule = ""
         self._dotted = 0
@@ -64,7 +67,7 @@ class Signs:
         if ord("0") <= code <= ord("9") or code == ord("*") or code == ord(">") or code == ord("|") or code == ord("-"):
             self._add_number(_last_number(view, start, end), end + offset)
             self.are_found = self.are_found or (code <= ord("9") and _has_leader(view, start, end))
-        line_end = view.find("\n", start, min(end, start + _LONGEST_LINE))
+        line_end = view.find("\n", start, min(end, start + _LONGEST_LINE)) if self._may_have_pages else 0
         if line_end > 0:
             self._add_number(_last_number(view, start, line_end), start + offset)
             self._add_number(_first_number(view, view.rfind("\n", start, end) + 1, end), end + offset)
@@ -80,7 +83,7 @@ class Signs:
                 self._last_dotted = number
 
     def _add_number(self, number: int, position: int) -> None:
-        if not 0 < number < _MOST_NUMBERS:
+        if not (self._may_have_pages and 0 < number < _MOST_NUMBERS):
             return
         if self._numbers is None:
             self._numbers = {}

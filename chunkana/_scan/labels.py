@@ -27,8 +27,8 @@ def is_caption(view: str, start: int) -> bool:
 
 
 def is_figure(view: str, block: Block) -> bool:
-    opening = view[block.text_start : block.text_start + 4]
-    return opening.startswith(("![", "[![", "<img")) and view[block.end - 1] in ")]>}"
+    start = block.text_start
+    return view[block.end - 1] in ")]>}" and view[start : start + 4].startswith(("![", "[![", "<img"))
 
 
 def explains(view: str, block: Block, above: Block) -> bool:

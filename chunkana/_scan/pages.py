@@ -21,9 +21,11 @@ MOST_BETWEEN_PAGES: Final = 8  # blocks
 def marker_kind(view: str, start: int, end: int) -> kinds.Kind | None:
     """If the line is a page break, or stands for a picture."""
     if view[start] == "*":
-        is_placeholder = view[end - 3] in "=-b" and _PLACEHOLDER.fullmatch(view, start, end) is not None
+        is_placeholder = (
+            view[start + 2 : start + 3] in ("=", "-") and _PLACEHOLDER.fullmatch(view, start, end) is not None
+        )
         return kinds.FURNITURE if is_placeholder else None
-    is_likely = end - start < 100 and (view[start] != "<" or view[start + 1 : start + 2] == "!")
+    is_likely = end - start < 100 and view[end - 1] in "->" and (view[start] != "<" or view[start + 1] == "!")
     return kinds.PAGE_BREAK if is_likely and _PAGE_BREAK.fullmatch(view, start, end) else None
 
 

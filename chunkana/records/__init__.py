@@ -1,8 +1,8 @@
 """Chunks as a store wants them. It is all that an adapter needs; docs/adapters.md shows how to write one."""
 
-from chunkana.records.drafts import Record, Records
 from chunkana.records.maker import RecordMaker
 from chunkana.records.options import RecordOptions
+from chunkana.records.record import Record, Records
 from chunkana.records.schema import DEFAULT_KEYS, NO_ID, PREFIX
 from chunkana.records.sources import Frame, Source, context_as_value, is_record, part_metadata, reopens_block
 

@@ -1,9 +1,8 @@
 """One source's records: their texts first, and then their ids, relatives and metadata."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
 from chunkana._build.branches import Branch, section_chunk
 from chunkana._build.parents import group_under_parents
@@ -14,32 +13,10 @@ from chunkana._outline.headings import Heading
 from chunkana.chunk import Chunk
 from chunkana.records.options import RecordOptions
 from chunkana.records.parts import Part
+from chunkana.records.record import Record, Records
 from chunkana.records.schema import DEFAULT_KEYS, NO_ID, PREFIX, chosen, json_list
-from chunkana.records.sources import Source
 
-_SCALARS = (str, int, float, type(None))
-
-
-@dataclass(slots=True)
-class Record:
-    """A chunk or a parent as a store wants it. A model should get `context + text`."""
-
-    context: str  # the title, the heading trail and the head of a cut block
-    text: str
-    chunk: Chunk  # that it was made from
-    metadata: dict[str, Any]  # flat, with the source's
-    id: str = NO_ID
-    start: int = 0  # in the source's text
-    end: int = 0
-    parent_id: str = NO_ID  # unlike the metadata's, it is never the record's own
-    children_ids: Sequence[str] = ()
-
-
-@dataclass(slots=True)
-class Records:
-    source: Source
-    leaves: list[Record]
-    parents: list[Record]  # outer ones first; empty unless they were asked for
+_SCALARS: Final = (str, int, float, type(None))
 
 
 class Draft:
@@ -69,6 +46,13 @@ class Draft:
         self._overlaps = [self._add_overlap(leaf) for leaf in self.leaves] if options.embed_overlap else None
         self.outermost = group_under_parents(cutter, self.cuts, options.max_parent_size)
         self.parents = _parents_among(self.outermost)
+        self._keys = None if options.metadata_keys is DEFAULT_KEYS else options.metadata_keys
+        self._has_frame = part.source.frame is not None
+        self._shared_keys = [key for key in part.inherited if key in options.metadata_keys]
+        self._mutable_keys = [key for key, value in part.inherited.items() if not isinstance(value, _SCALARS)]
+        self._ids: list[str] = []
+        self._parent_ids: dict[Branch, str] = {}
+        self._chunks: list[Chunk] | None = None  # if parents are wanted
 
     def _clean(self) -> None:
         """A chunk that is all noise has nothing to be found by, and gives no record."""
@@ -96,16 +80,15 @@ class Draft:
         """`ids` are those of the leaves, and then of the parents."""
         self._ids, self._parent_ids = ids, dict(zip(self.parents, ids[len(self.leaves) :], strict=True))
         self._chunks = [leaf.chunk for leaf in self.leaves] if with_parents else None
-        inherited, keys = self.part.inherited, self.options.metadata_keys
-        self._shared_keys = [key for key in inherited if key in keys]
-        self._mutable_keys = [key for key, value in inherited.items() if not isinstance(value, _SCALARS)]
         found = Records(self.part.source, self.leaves, [])
         self._describe_all(self.outermost, NO_ID, 0, found.parents)
         return found
 
     def _describe_all(self, siblings: list[Branch], parent_id: str, level: int, parents: list[Record]) -> list[str]:
         ids = [self._parent_ids[branch] if branch.children else self._ids[branch.first] for branch in siblings]
-        for branch, before, own_id, after in zip(siblings, [NO_ID, *ids], ids, [*ids[1:], NO_ID], strict=False):
+        for index, branch in enumerate(siblings):
+            own_id, before = ids[index], ids[index - 1] if index else NO_ID
+            after = ids[index + 1] if index + 1 < len(ids) else NO_ID
             if not branch.children:
                 record, overlap = self.leaves[branch.first], self._overlaps[branch.first] if self._overlaps else 0
             elif self._chunks is None:
@@ -128,7 +111,7 @@ class Draft:
         start_page, end_page = part.pages(known)
         # A leaf with no parent is its own, so that a retriever never drops it for want of one.
         is_alone = record.parent_id == NO_ID and not record.children_ids
-        metadata = {
+        metadata: dict[str, Any] = {
             "header_path": known["header_path"],
             "header_path_list": json_list(known["header_path_list"]),
             "h1": heading.title_at(1),
@@ -142,7 +125,7 @@ class Draft:
             "end_index": record.end,
             "start_page": start_page,
             "end_page": end_page,
-            "context_length": overlap + (0 if part.source.frame else len(record.context)),
+            "context_length": overlap + (0 if self._has_frame else len(record.context)),
             "chunk_id": record.id,
             "parent_id": record.id if is_alone else record.parent_id,
             "prev_sibling_id": before,
@@ -151,8 +134,8 @@ class Draft:
             "previous_content": known.get("previous_content", ""),
             "next_content": known.get("next_content", ""),
         }
-        if self.options.metadata_keys is not DEFAULT_KEYS:
-            metadata = chosen(self.options.metadata_keys, {**known, "is_leaf": not record.children_ids, **metadata})
+        if self._keys is not None:
+            metadata = chosen(self._keys, {**known, "is_leaf": not record.children_ids, **metadata})
         for key in self._shared_keys:
             metadata[PREFIX + key] = metadata[key]
         metadata.update(part.inherited)

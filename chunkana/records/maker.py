@@ -13,11 +13,12 @@ from chunkana._cut.context import SEPARATOR
 from chunkana._scan.titles import plain_text
 from chunkana.chunker import MarkdownChunker
 from chunkana.limits import MAX_TITLE
-from chunkana.records.drafts import Draft, Record, Records
+from chunkana.records.drafts import Draft
 from chunkana.records.identity import Ids, digest_of, identity_by_keys, in_document_of
 from chunkana.records.options import read_options
 from chunkana.records.pages import runs_of_pages
 from chunkana.records.parts import Part, join_parts, parts_of
+from chunkana.records.record import Record, Records
 from chunkana.records.sources import Source, title_in
 
 _START = attrgetter("start")

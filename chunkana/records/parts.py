@@ -1,6 +1,5 @@
 """A source as the text that is cut, and the way back from positions in that text."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from chunkana._outline.headings import Heading
@@ -41,7 +40,7 @@ class Part:
         self.front_matter: dict[str, str] = (
             first.front_matter if first else front_matter_texts("" if self.outer else text, options.front_matter_keys)
         )
-        self.inherited: Mapping[str, Any] = {**self.front_matter, **(theirs if source.copies_metadata else {})}
+        self.inherited: dict[Any, Any] = {**self.front_matter, **(theirs if source.copies_metadata else {})}
 
     def is_whole_text(self) -> bool:
         return not self.start and self.outer is None and len(self.abridged.text) == self.length

@@ -1,0 +1,31 @@
+"""What comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from chunkana.chunk import Chunk
+from chunkana.records.schema import NO_ID
+from chunkana.records.sources import Source
+
+
+@dataclass(slots=True)
+class Record:
+    """A chunk or a parent as a store wants it. A model should get `context + text`."""
+
+    context: str  # the title, the heading trail and the head of a cut block
+    text: str
+    chunk: Chunk  # that it was made from
+    metadata: dict[str, Any]  # flat, with the source's
+    id: str = NO_ID
+    start: int = 0  # in the source's text
+    end: int = 0
+    parent_id: str = NO_ID  # unlike the metadata's, it is never the record's own
+    children_ids: Sequence[str] = ()
+
+
+@dataclass(slots=True)
+class Records:
+    source: Source
+    leaves: list[Record]
+    parents: list[Record]  # outer ones first; empty unless they were asked for
