@@ -93,6 +93,12 @@ def test_authored_markdown_is_left_alone(lines):
     assert chunks == plain and render_for_embedding(chunks) == render_for_embedding(plain)
 
 
+@pytest.mark.parametrize("stray", [prose(200) + "\n---\nTwo.", "\f"])
+def test_one_stray_mark_does_not_make_a_long_document_converted(stray):
+    text = join("# A", stray, *sections(["**Tides**"]) * 100)
+    assert set(paths(text)) == {"/A"}
+
+
 def test_so_is_the_corpus(public_data):
     for document in public_data("corpus/*"):
         chunks, plain = (chunk_markdown(document["text"], ChunkConfig(recover_structure=on)) for on in (True, False))

@@ -31,7 +31,7 @@ class Pass:
         self.document = Document(head, body_start(head))
         self.scanner = StreamScanner(self.document, options.reads_math)
         self.census = Census()
-        self.signs = Signs(MAX_CONVERTED)
+        self.signs = Signs(None)
 
     def survey(self) -> None:
         """Read it all, for what has to be known about the whole document."""

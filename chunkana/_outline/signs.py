@@ -4,7 +4,7 @@ from typing import Final
 
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
-from chunkana._scan.pages import interrupts_text
+from chunkana._scan.pages import LONGEST_PAGE, interrupts_text
 from chunkana.limits import MAX_CONVERTED
 
 _SHORTEST_PAGE: Final = 200
@@ -14,9 +14,11 @@ _MOST_NUMBERS: Final = 10_000
 
 
 class Signs:
-    def __init__(self, size: int) -> None:
-        """`size` is the most that the document can have."""
-        self._may_have_pages = size >= _SHORTEST_WITH_PAGES
+    def __init__(self, size: int | None) -> None:
+        """A longer document needs more signs. A stream's size is unknown, so the fewest do."""
+        self._may_have_pages = size is None or size >= _SHORTEST_WITH_PAGES
+        self._extra = 0 if size is None else size // (20 * LONGEST_PAGE)
+        self._page_rules = 0
         self.are_found = False
         self._after_rule = ""
         self._dotted = 0
@@ -48,13 +50,14 @@ class Signs:
                 self._add_text(view, block, document.offset)
             elif kind is kinds.PAGE_BREAK or (kind is kinds.FENCE and not index and _is_markdown(block)):
                 self.are_found = True
-        self.are_found = self.are_found or self._dotted >= 2
+        self.are_found = self.are_found or self._dotted >= 2 + self._extra
 
     def _add_rule(self, view: str, blocks: list[Block], index: int) -> None:
         below = blocks[index + 1]
         opening = view[below.start : min(below.end, below.start + _LONGEST_LINE)]
         is_repeated = opening == self._after_rule
-        self.are_found = self.are_found or is_repeated or (index > 0 and interrupts_text(view, blocks, index))
+        self._page_rules += is_repeated or (index > 0 and interrupts_text(view, blocks, index))
+        self.are_found = self.are_found or self._page_rules > 2 * self._extra
         self._after_rule = opening
 
     def _add_text(self, view: str, block: Block, offset: int) -> None:
@@ -90,7 +93,7 @@ class Signs:
         before, run = self._numbers.get(number - 1, (position, 0))
         run = run + 1 if position - before >= _SHORTEST_PAGE else 1
         self._numbers[number] = (position, run)
-        self.are_found = self.are_found or run >= 3
+        self.are_found = self.are_found or run >= 3 + self._extra
 
 
 def _is_markdown(fence: Block) -> bool:

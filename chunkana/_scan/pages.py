@@ -15,6 +15,7 @@ _PAGE_BREAK: Final = re.compile(
 _PLACEHOLDER: Final = re.compile(
     r"\*\*(?:==> picture \[[\d x]*\] intentionally omitted <==|-+ \w+ of picture text -+)\*\*(?:<br>)?"
 )
+LONGEST_PAGE: Final = 15_000
 MOST_BETWEEN_PAGES: Final = 8  # blocks
 
 

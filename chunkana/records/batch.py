@@ -39,7 +39,7 @@ def chunk_batch(
         raise ConfigValidationError(
             "metadata_keys can't be chosen for a batch, whose columns are those of BATCH_SCHEMA"
         )
-    maker = RecordMaker(config=config, **options)
+    maker = RecordMaker(config=config, **options) if options else _maker_for(config)
     columns: dict[str, list[Any]] = {name: [] for name in BATCH_SCHEMA}
     for document_id, text in zip(ids, texts, strict=True):
         if text is None:
@@ -53,3 +53,15 @@ def chunk_batch(
             for name, column in columns.items():
                 column.append(row[name])
     return columns
+
+
+_recent: list[tuple[ChunkConfig | None, RecordMaker]] = []
+
+
+def _maker_for(config: ChunkConfig | None) -> RecordMaker:
+    """An engine passes the same config for each batch, and setting one up costs more than a small batch."""
+    for known, maker in _recent:
+        if known is config:
+            return maker
+    _recent[:] = [(config, maker := RecordMaker(config=config))]
+    return maker

@@ -8,7 +8,7 @@ from chunkana._outline.converted.furniture import find_page_numbers
 from chunkana._outline.converted.lines import TextLine
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
-from chunkana._scan.pages import interrupts_text, page_after
+from chunkana._scan.pages import LONGEST_PAGE, interrupts_text, page_after
 
 _FORM_FEED = re.compile("\f")
 _SHORTEST_PAGE = 600
@@ -40,7 +40,12 @@ def rules_between_pages(document: Document, lines: list[TextLine], numbers: list
     spelling = Counter(_rule_of(view, block) for _, block in ruled).most_common(1)[0][0]
     ruled = [(at, block) for at, block in ruled if _rule_of(view, block) == spelling]
     rules = [block for _, block in ruled]
-    if any(interrupts_text(view, blocks, at) for at, block in ruled if not block.level and 0 < at < len(blocks) - 1):
+    if len(view) > LONGEST_PAGE * (len(rules) + 1):
+        return []
+    sudden = [
+        at for at, rule in ruled if not rule.level and 0 < at < len(blocks) - 1 and interrupts_text(view, blocks, at)
+    ]
+    if 10 * len(sudden) >= len(rules):
         return rules
     starts = [line.start for line in lines]
     edges = [bisect_left(starts, rule.end) for rule in rules]

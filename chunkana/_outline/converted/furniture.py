@@ -9,13 +9,14 @@ from statistics import median
 
 from chunkana._outline.converted.lines import TextLine
 from chunkana._outline.converted.numbering import BARE_NAME
+from chunkana._scan.pages import LONGEST_PAGE
 
 _PAGE = r"(?:page|p[aá]gina|pagina|seite|sida|side|strona|страница|стр\.|p\.|第)"
 _ONLY_NUMBER = re.compile(rf"[-–—·( ]*+(?P<word>{_PAGE})? ?(?P<number>\d{{1,4}})[-–—·)页頁 ]*+", re.IGNORECASE)
 _OF_TOTAL = re.compile(rf"(?:{_PAGE} |(?<![\d./]))(?P<number>\d{{1,4}}) ?(?:/|of|de|von|sur|di|из) ?\d{{1,4}}\Z", re.I)
 _AT_EDGES = (re.compile(r"(?P<number>\d{1,4}) (?P<rest>.+)"), re.compile(r"(?P<rest>.+) (?P<number>\d{1,4})"))
 _ROMAN = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
-_SHORTEST_PAGE, _LONGEST_PAGE, _USUAL_PAGE = 20, 15_000, 600
+_SHORTEST_PAGE, _USUAL_PAGE = 20, 600
 _DEPTH = 3  # lines of furniture on each side of a page's edge
 _WEAK = 0.3
 
@@ -86,7 +87,7 @@ def _best_chain(folios: list[Folio], near_edge: set[int]) -> list[Folio]:
                 gap = folio.line.start - earlier.line.start
                 if gap < _USUAL_PAGE // 3 and not (folio.line.index in near_edge and not folio.rest):
                     score -= 1
-                if _SHORTEST_PAGE <= gap <= step * _LONGEST_PAGE and score > folio.score:
+                if _SHORTEST_PAGE <= gap <= step * LONGEST_PAGE and score > folio.score:
                     folio.score, folio.previous = score, earlier
         recent.setdefault(folio.value, []).append(folio)
     chain = [max(folios, key=lambda folio: folio.score)] if folios else []
@@ -97,7 +98,7 @@ def _best_chain(folios: list[Folio], near_edge: set[int]) -> list[Folio]:
 
 def _are_pages(chain: list[Folio], lines: list[TextLine], counts: Counter[str], size: int) -> bool:
     """Authors number verses and examples too, but not at even distances, and not in the middle of a sentence."""
-    if len(chain) < 3 or 2 * (chain[-1].line.start - chain[0].line.start) < size - 2 * _LONGEST_PAGE // 5:
+    if len(chain) < 3 or 2 * (chain[-1].line.start - chain[0].line.start) < size - 2 * LONGEST_PAGE // 5:
         return False
     gaps = [(second.line.start - first.line.start) / (second.value - first.value) for first, second in pairwise(chain)]
     usual = median(gaps)

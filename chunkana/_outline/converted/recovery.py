@@ -13,6 +13,7 @@ from chunkana._outline.converted.lines import TextLine, letters, text_lines
 from chunkana._outline.converted.numbering import Numbered, Rank, find_numbered, read_number
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Document, Verdict
+from chunkana._scan.pages import LONGEST_PAGE
 from chunkana._scan.scanner import scan_again
 from chunkana._scan.titles import heading_title, line_title
 
@@ -56,7 +57,7 @@ def _edges(lines: list[TextLine], pages: list[tuple[int, int]]) -> list[int]:
 def _line_verdicts(
     document: Document, lines: list[TextLine], edges: list[int], numbers: list[TextLine]
 ) -> dict[int, Verdict]:
-    has_pages = bool(edges or numbers)
+    has_pages = bool(numbers) or (bool(edges) and len(document.view) <= 2 * LONGEST_PAGE * (len(edges) + 1))
     furniture = find_furniture(lines, edges, numbers) if has_pages else set()
     body = [line for line in lines if line.index not in furniture]
     contents = find_contents(body)
