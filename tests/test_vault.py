@@ -60,7 +60,10 @@ def contents(vault):
         stored = vault._store.vectors(catalog)._collection.get(include=["embeddings"])
         rows = list(catalog.all_rows())
     vectors = [[round(value, 4) for value in vector] for vector in stored["embeddings"]]
-    reached = [vault.semantic_search(row.embedded, 1)[0]["score"] > 0.999 for row in rows]
+    # Chroma's search is approximate, so a vector counts as lost only if the widest one misses it too.
+    reached = [
+        any(vault.semantic_search(row.embedded, count)[0]["score"] > 0.999 for count in (1, len(rows))) for row in rows
+    ]
     assert all(reached) and len(stored["ids"]) == len(rows)
     return (
         rows,
