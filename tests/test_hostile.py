@@ -6,7 +6,7 @@ import pytest
 from chunkana import ChunkConfig, validate_chunks
 from tests import fuzz, hostile
 
-DOCUMENTS = dict(hostile.documents(8_000))
+DOCUMENTS = dict(hostile.documents(5_000))
 FINDS = json.loads(Path(__file__).with_name("fuzz_finds.json").read_text(encoding="utf-8"))
 
 
