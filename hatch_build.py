@@ -13,18 +13,21 @@ from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# `_read` stays as it is: its time is spent in files and tokenizers.
-# So does `_outline/converted`, whose is in patterns.
+# `_read` and `_outline/converted` stay as they are: their time is spent in files, tokenizers and patterns.
 COMPILED = ("_scan/*", "_outline/*", "_cut/*", "_build/*", "records/drafts", "records/parts", "records/payloads")
 
-# A higher `opt_level` takes half as long again, for a few percent.
+# With inlining, level 1 runs about as fast as level 2, which takes a third longer to build.
+# mypyc makes warnings errors, so without `-w` a new compiler's opinion could leave Chunkana uncompiled.
 # Types are checked in CI. Here the optional dependencies are missing, and a newer mypy may find new faults.
 SETUP = """
+import sys
 from mypyc.build import mypycify
 from setuptools import setup
 
 options = ["--ignore-missing-imports", "--follow-imports=silent"]
 modules = mypycify(options + {sources!r}, opt_level="1", debug_level="0", group_name="chunkana._compiled")
+for module in modules if sys.platform != "win32" else ():
+    module.extra_compile_args = [*module.extra_compile_args, *"-w -fno-plt -finline-functions -finline-small-functions".split()]
 setup(name="chunkana", packages=[], ext_modules=modules)
 """
 

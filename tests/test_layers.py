@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 STAGES = ["_read", "_scan", "_outline", "_cut", "_build"]
-PLAIN_TYPES = {"chunk", "config", "elements", "errors", "limits"}
+PLAIN_TYPES = {"_native", "chunk", "config", "elements", "errors", "limits"}
 
 
 def imported_from_chunkana(folder):

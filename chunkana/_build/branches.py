@@ -5,6 +5,7 @@ from __future__ import annotations
 from hashlib import sha256
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._cut.cuts import Cut
 from chunkana._outline.headings import ROOT, Heading, Outline
 from chunkana.chunk import Chunk, ChunkMetadata, preview
@@ -13,6 +14,7 @@ _SUMMARY_OPENING: Final = 500
 _SUMMARY_HEADINGS: Final = 100
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Branch:
     """The leaves from index `first` to `last`: one leaf, a section that has at least two, or the root."""
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._build.hints import hints_for
 from chunkana._build.metadata import describe
 from chunkana._build.overlap import head, tail
@@ -16,6 +17,7 @@ from chunkana.chunk import Chunk, ChunkMetadata
 _NEW: Final = object.__new__
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Builder:
     def __init__(self, cutter: Cutter) -> None:
         self.cutter = cutter
@@ -68,7 +70,10 @@ class Builder:
 
     def _add_overlap(self, content: str, metadata: ChunkMetadata, cut: Cut) -> None:
         options = self.cutter.plan.options
-        reach = int(min(float(options.overlap) * cut.ratio, options.overlap_cap * float(len(content))))
+        if self.last is None and cut.following == len(self.document.view):
+            return
+        wanted, most = options.overlap * cut.ratio, options.overlap_cap * len(content)
+        reach = int(wanted if wanted < most else most)
         if self.last is not None and reach and (edge := head(content, reach)):
             self.last.metadata["next_content"] = edge
         if self._tail:

@@ -2,6 +2,7 @@
 
 from typing import Final, cast
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import grains, kinds
 from chunkana._scan.grains import Grain
 from chunkana._scan.kinds import ContainerKind, Kind
@@ -56,10 +57,14 @@ def describe(document: Document, plan: Plan, cut: Cut, blocks: list[Block], inde
         _describe_tables(metadata, document, plan, cut, blocks[-1])
     if contents.has_fence:
         _describe_code(metadata, document.view, plan, cut, blocks)
-    _describe_size(metadata, plan, cut)
+    if cut.oversize is not None or cut.size < plan.minimum:
+        _describe_size(metadata, cut)
+    if plan.adaptive is not None:
+        metadata.update(plan.adaptive)
     return metadata
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Contents:
     """The kinds of thing that go with a chunk's prose."""
 
@@ -137,12 +142,10 @@ def _prose_end(fence: Block, blocks: list[Block], end: int) -> int:
     return fence.end if index < len(blocks) and blocks[index].kind is kinds.FENCE else end
 
 
-def _describe_size(metadata: ChunkMetadata, plan: Plan, cut: Cut) -> None:
+def _describe_size(metadata: ChunkMetadata, cut: Cut) -> None:
     if cut.oversize is not None:
         metadata["allow_oversize"] = True
         metadata["oversize_reason"] = cut.oversize.value
-    elif cut.size < plan.minimum:
+    else:
         metadata["small_chunk"] = True
         metadata["small_chunk_reason"] = "cannot_merge" if cut.finest_grain() is grains.SECTION else "cut_section"
-    if plan.adaptive is not None:
-        metadata.update(plan.adaptive)

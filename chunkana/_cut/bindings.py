@@ -4,6 +4,7 @@ from typing import Final
 
 from chunkana._cut.plan import Plan
 from chunkana._cut.table_groups import table_group_across
+from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.code_cues import Relation
@@ -23,6 +24,7 @@ class Bond:
         self.end = end
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Bindings:
     """The bonds among the blocks of `low:high`, which lies in one chunk's reach."""
 

@@ -7,6 +7,7 @@ from typing import Final
 from chunkana._cut.bindings import Bindings
 from chunkana._cut.gauge import Room
 from chunkana._cut.plan import Plan
+from chunkana._native import mypyc_attr
 from chunkana._outline.headings import Outline
 from chunkana._scan import grains
 from chunkana._scan.grains import Grain
@@ -16,6 +17,7 @@ from chunkana._scan.units import Atom, Unit, block_units, character_unit, inner_
 LOOK_AHEAD: Final = 3  # limits
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Boundary:
     def __init__(self, end: int, grain: Grain, oversize: Atom | None = None) -> None:
         self.end = end
@@ -24,6 +26,7 @@ class Boundary:
         self.next_section = 0  # the index of the section in which the next chunk starts
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Search:
     def __init__(self, outline: Outline, plan: Plan, room: Room, start: int, body: int, high: int) -> None:
         self.outline = outline

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._scan.tables import squeeze_header
 
 SEPARATOR: Final = " > "
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Context:
     def __init__(self, title: str, trail: list[str], lead_in: str, head: str) -> None:
         self.title = title  # of the document

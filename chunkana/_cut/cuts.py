@@ -3,11 +3,13 @@
 from chunkana._cut.boundaries import Boundary
 from chunkana._cut.carrying import NOTHING_CARRIED
 from chunkana._cut.context import Context
+from chunkana._native import mypyc_attr
 from chunkana._outline.headings import Place
 from chunkana._scan import grains
 from chunkana._scan.grains import Grain
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Cut:
     def __init__(self, start: int, boundary: Boundary, place: Place) -> None:
         self.start = start

@@ -11,6 +11,7 @@ from chunkana._cut.fitting import Fitter
 from chunkana._cut.gauge import Room
 from chunkana._cut.plan import Plan
 from chunkana._cut.sections import add_heading, with_breaks
+from chunkana._native import mypyc_attr
 from chunkana._outline.headings import Outline
 from chunkana._scan import grains
 from chunkana._scan.text import next_start, skip_space, trim
@@ -19,6 +20,7 @@ from chunkana.limits import MAX_TITLE
 _FAR: Final = maxsize >> 2
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Cutter:
     """One document's progress, which a stream keeps from window to window."""
 

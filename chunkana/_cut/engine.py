@@ -8,11 +8,13 @@ from chunkana._cut.gauge import Room
 from chunkana._cut.plan import Plan
 from chunkana._cut.sections import Section
 from chunkana._cut.table_groups import table_group_across
+from chunkana._native import mypyc_attr
 from chunkana._outline.headings import ROOT, Outline
 from chunkana._scan import grains
 from chunkana._scan.text import next_start
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Engine:
     def __init__(self, outline: Outline, plan: Plan) -> None:
         self.outline = outline

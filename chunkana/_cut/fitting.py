@@ -9,12 +9,14 @@ from chunkana._cut.context import Context, full_context
 from chunkana._cut.cuts import Cut
 from chunkana._cut.engine import Engine
 from chunkana._cut.gauge import AIM, DOUBT, Front, Gauge, Room
+from chunkana._native import mypyc_attr
 from chunkana._outline.headings import Place
 from chunkana._scan import grains
 from chunkana._scan.text import line_end
 from chunkana.errors import ConfigValidationError
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Trial:
     """A cut, measured together with the context that it has room for."""
 

@@ -4,6 +4,7 @@ from typing import Final
 
 from chunkana._cut.context import Context
 from chunkana._cut.plan import Plan
+from chunkana._native import mypyc_attr
 from chunkana._scan.blocks import Document
 
 AIM: Final = 0.92  # of a limit in tokens, since a chunk that comes out too large has to be measured twice
@@ -11,6 +12,7 @@ DOUBT: Final = 1.5  # a block estimated at up to this many limits may yet fit
 _MOST_REMEMBERED: Final = 64
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Front:
     """What goes in front of a chunk: the caller's reserved text, and one form of the context."""
 
@@ -81,6 +83,7 @@ class Gauge:
         return True
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Room:
     """The limit and minimum in characters. With a gauge they are estimates, and it is the judge."""
 

@@ -2,6 +2,7 @@
 
 from chunkana._cut.scale import Scale
 from chunkana._cut.strategies import StrategyChoice
+from chunkana._native import mypyc_attr
 from chunkana._outline.census import Census
 from chunkana._scan.code_cues import CodeCues
 from chunkana.chunk import ChunkMetadata
@@ -41,6 +42,7 @@ class Options:
         self.adaptive = (config.adaptive_config or AdaptiveSizeConfig()) if config.use_adaptive_sizing else None
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Plan:
     def __init__(self, options: Options, census: Census) -> None:
         self.options = options

@@ -1,9 +1,11 @@
 """Sections, the units that the engine joins or cuts."""
 
+from chunkana._native import mypyc_attr
 from chunkana._outline.headings import ROOT, Heading, Outline
 from chunkana._scan.text import next_start, skip_space, trim
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Section:
     """One heading, or a stack of them, and the text up to the next. The first has none, and may be empty."""
 

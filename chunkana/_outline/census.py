@@ -1,10 +1,12 @@
 """The counts that choose a document's strategy and its adaptive limit."""
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.prose import SENTENCE_END
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Census:
     def __init__(self) -> None:
         self.chars = 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.pages import MOST_BETWEEN_PAGES
 from chunkana._scan.text import skip_space
@@ -11,6 +12,7 @@ from chunkana._scan.titles import heading_title
 from chunkana.limits import MAX_TITLE
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Heading:
     def __init__(self, level: int, title: str, parent: Heading | None) -> None:
         self.level = level
@@ -45,6 +47,7 @@ class Heading:
 ROOT: Final = Heading(0, "", None)  # stands above the first heading
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Place:
     """Where a range stands among the headings."""
 
@@ -55,6 +58,7 @@ class Place:
         self.others: list[str] | None = None  # the titles of its other headings
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Outline:
     def __init__(self, document: Document, strips_block_ids: bool) -> None:
         self.document = document

@@ -2,17 +2,21 @@
 
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.pages import LONGEST_PAGE, interrupts_text
+from chunkana._scan.text import NINE, ZERO
 from chunkana.limits import MAX_CONVERTED
 
 _SHORTEST_PAGE: Final = 200
 _SHORTEST_WITH_PAGES: Final = 1200
 _LONGEST_LINE: Final = 400
 _MOST_NUMBERS: Final = 10_000
+_MAY_BORDER_NUMBER: Final = bytes(chr(code) in "0123456789<>*|- " for code in range(128))
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Signs:
     def __init__(self, size: int | None) -> None:
         """A longer document needs more signs. A stream's size is unknown, so the fewest do."""
@@ -40,7 +44,9 @@ class Signs:
                 if block.container is None:
                     self._add_text(view, block, document.offset)
             elif kind is kinds.HEADING:
-                self._add_opening(view, block.text_start + block.level, block.end)
+                title = block.text_start + block.level
+                if title + 1 >= block.end or view[title] != " " or not view[title + 1].isalpha():
+                    self._add_opening(view, title, block.end)
                 if block.head_end < block.end:  # what a rule underlines may be a page number
                     self._add_number(_last_number(view, block.text_start, block.head_end), block.end + document.offset)
             elif kind is kinds.RULE:
@@ -62,18 +68,24 @@ class Signs:
 
     def _add_text(self, view: str, block: Block, offset: int) -> None:
         start, end = block.text_start, block.end
-        code = ord(view[start])
-        if code <= ord("9") or code == ord("<") or code == ord("|"):
+        if (
+            (code := ord(view[start])) < 128
+            and _MAY_BORDER_NUMBER[code]
+            and (number := _first_number(view, start, end))
+        ):
             self._add_opening(view, start, end)
-            self._add_number(_first_number(view, start, end), start + offset)
-        code = ord(view[end - 1])
-        if ord("0") <= code <= ord("9") or code == ord("*") or code == ord(">") or code == ord("|") or code == ord("-"):
-            self._add_number(_last_number(view, start, end), end + offset)
-            self.are_found = self.are_found or (code <= ord("9") and _has_leader(view, start, end))
-        line_end = view.find("\n", start, min(end, start + _LONGEST_LINE)) if self._may_have_pages else 0
-        if line_end > 0:
-            self._add_number(_last_number(view, start, line_end), start + offset)
-            self._add_number(_first_number(view, view.rfind("\n", start, end) + 1, end), end + offset)
+            self._add_number(number, start + offset)
+        if (code := ord(view[end - 1])) < 128 and _MAY_BORDER_NUMBER[code]:
+            if self._may_have_pages:
+                self._add_number(_last_number(view, start, end), end + offset)
+            self.are_found = self.are_found or (ZERO <= code <= NINE and _has_leader(view, start, end))
+        line_end = view.find("\n", start, end) if self._may_have_pages else 0
+        if 0 < line_end < start + _LONGEST_LINE:
+            if (code := ord(view[line_end - 1])) < 128 and _MAY_BORDER_NUMBER[code]:
+                self._add_number(_last_number(view, start, line_end), start + offset)
+            line_start = view.rfind("\n", start, end) + 1
+            if (code := ord(view[line_start])) < 128 and _MAY_BORDER_NUMBER[code]:
+                self._add_number(_first_number(view, line_start, end), end + offset)
 
     def _add_opening(self, view: str, start: int, end: int) -> None:
         """Count numbers such as 2.1 that rise, as those of sections do and those of releases don't."""
@@ -106,30 +118,30 @@ def _has_leader(view: str, start: int, end: int) -> bool:
 
 def _first_number(view: str, position: int, end: int) -> int:
     """The number that the text opens with, after any markup, or 0."""
-    end = min(end, position + _LONGEST_LINE)
-    while position < end and not ord("0") <= ord(view[position]) <= ord("9"):
+    end = end if end - position < _LONGEST_LINE else position + _LONGEST_LINE
+    while position < end and not ZERO <= ord(view[position]) <= NINE:
         if view[position] == "<":
             position = max(position, view.find(">", position, end))
         elif view[position] != " " and view[position] != "*" and view[position] != "|" and view[position] != "-":
             return 0
         position += 1
     number = 0
-    while position < end and ord("0") <= ord(view[position]) <= ord("9") and number < _MOST_NUMBERS:
-        number, position = 10 * number + ord(view[position]) - ord("0"), position + 1
+    while position < end and ZERO <= ord(view[position]) <= NINE and number < _MOST_NUMBERS:
+        number, position = 10 * number + ord(view[position]) - ZERO, position + 1
     return number
 
 
 def _last_number(view: str, start: int, end: int) -> int:
     """The number that the text ends with, before any markup or a total as in "3 / 20", or 0."""
     start = max(start, end - _LONGEST_LINE)
-    while end > start and not ord("0") <= ord(view[end - 1]) <= ord("9"):
+    while end > start and not ZERO <= ord(view[end - 1]) <= NINE:
         if view[end - 1] == ">":
             end = max(start, view.rfind("<", start, end)) + 1
         elif view[end - 1] != " " and view[end - 1] != "*" and view[end - 1] != "|" and view[end - 1] != "-":
             return 0
         end -= 1
     first = end
-    while first > start and ord("0") <= ord(view[first - 1]) <= ord("9"):
+    while first > start and ZERO <= ord(view[first - 1]) <= NINE:
         first -= 1
     before = view[max(start, first - 4) : first].rstrip()
     if first < end and before.endswith(("/", " of")):

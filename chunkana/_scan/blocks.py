@@ -6,6 +6,7 @@ from bisect import bisect_right
 from sys import maxsize
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._scan.links import defined_label
@@ -17,6 +18,7 @@ NO_LABELS: Final[set[str]] = set()
 NO_VERDICTS: Final[dict[int, Verdict]] = {}
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Container:
     """A range of whole blocks. `indent` is the indentation that a line needs to go on in it."""
 
@@ -35,6 +37,7 @@ class Container:
             self.hides_headings = self.hides_headings or parent.hides_headings
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Block:
     """It starts with its line, container marks included, and ends with its last non-blank character."""
 
@@ -70,6 +73,7 @@ class Verdict:
         self.title = title
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Document:
     """A text, or the part of a stream that is held, with its blocks.
 
@@ -100,8 +104,10 @@ class Document:
         """The index of the first block that ends after `position`."""
         blocks, near = self.blocks, self._near
         low, high = 0, len(blocks)
-        if near < high and position < blocks[near].end and (not near or blocks[near - 1].end <= position):
-            return near
+        if not near or (near <= high and blocks[near - 1].end <= position):
+            if near == high or position < blocks[near].end:
+                return near
+            low = near
         while low < high:
             middle = (low + high) >> 1
             if blocks[middle].end <= position:

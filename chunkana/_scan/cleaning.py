@@ -59,19 +59,20 @@ class Writer:
         if reading is Reading.UNSEEN:
             self.leave_out(region.start, region.end)
         elif reading is Reading.PROSE:
-            self.write_spans(self._with_leaders(read_spans(view, region.start, region.end, labels), region))
+            self._write_with_leaders(read_spans(view, region.start, region.end, labels), region)
         elif reading is not Reading.LITERAL:
             self.copy(region.start)
             self.reading = reading
             read = read_rows if reading is Reading.TABLE else read_spans
-            self.write_spans(self._with_leaders(read(view, region.start, region.end, labels), region))
+            self._write_with_leaders(read(view, region.start, region.end, labels), region)
             self.copy(region.end)
             self.reading = Reading.PROSE
 
+    def _write_with_leaders(self, spans: list[Span], region: Region) -> None:
+        self.write_spans(self._with_leaders(spans, region) if self.has_leaders else spans)
+
     def _with_leaders(self, spans: list[Span], region: Region) -> list[Span]:
         """The rows of dots on a contents page give way to a space."""
-        if not self.has_leaders:
-            return spans
         leaders = [
             Span(Markup.LEADER, found.start(), found.end(), found.end(), found.end())
             for found in _LEADER.finditer(self.view, region.start, region.end)

@@ -7,6 +7,7 @@ import re
 from html.entities import html5
 from typing import Final
 
+from chunkana._native import i64, mypyc_attr
 from chunkana._scan import html, kinds, links, sites
 from chunkana._scan.blocks import NO_LABELS, Block, Document
 from chunkana._scan.comments import closes_comment, opens_comment
@@ -68,15 +69,17 @@ def unclosed_comment(view: str, start: int, end: int) -> int:
     return reader.open_comment
 
 
-def _next_mark(view: str, position: int, end: int) -> int:
+def _next_mark(view: str, position: i64, end: i64) -> i64:
+    is_mark = _IS_MARK
     while position < end:
-        code = ord(view[position])
-        if _IS_MARK[code] if code < 256 else code == 0x200B or code == 0x2060 or code == 0xFEFF:
+        code: i64 = ord(view[position])
+        if is_mark[code] != 0 if code < 256 else code == 0x200B or code == 0x2060 or code == 0xFEFF:
             break
         position += 1
     return position
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InlineReader:
     def __init__(self, view: str, start: int, end: int, labels: set[str]) -> None:
         self.view = view
@@ -238,7 +241,7 @@ class InlineReader:
 
     def _read_angle(self, start: int) -> int:
         view = self.view
-        if view.startswith("<!--", start, self.end):
+        if start + 1 < self.end and view[start + 1] == "!" and view.startswith("<!--", start, self.end):
             closer = self._find("-->", start + 2)
             return start + 4 if closer < 0 else self._add_unseen(start, closer + 3)
         if tag := html.TAG.match(view, start, self.end):

@@ -2,57 +2,60 @@
 
 from typing import Final
 
+from chunkana._native import i64, mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Container
-from chunkana._scan.text import run_end
+from chunkana._scan.text import NINE, ZERO, run_end
 
 CODE_INDENT: Final = 4
+CONTAINER_MARKS: Final = ">-*+0123456789"
 _TAB_STOP: Final = 4
-_NEWLINE: Final = ord("\n")
+_TAB: Final = ord("\t")
 _FORM_FEED: Final = ord("\f")  # it opens a page, and takes no room
 _SPACE: Final = ord(" ")
 _LONGEST_NUMBER: Final = 9
 # Most lines start with a character that can open nothing, and need no further look.
-_CONTAINER_MARKS: Final = ">-*+0123456789"
-_MAY_OPEN_CONTAINER: Final = bytes(chr(code) in _CONTAINER_MARKS for code in range(128))
-_MAY_OPEN: Final = bytes(chr(code) in _CONTAINER_MARKS + "`~|:$\\<#[=_%{ie" for code in range(128))
+_MAY_OPEN: Final = bytes(chr(code) in CONTAINER_MARKS + "`~|:$\\<#[=_%{ie" for code in range(128))
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Line:
     """The line being read. `position` is its first non-blank character after the container marks read so far."""
 
-    def __init__(self, view: str, start: int, number: int) -> None:
+    def __init__(self, view: str, start: i64, number: i64) -> None:
         """The first `advance` reads the line with that start and number."""
         self.view = view
-        self.size = len(view)
+        self.size: i64 = len(view)
         self.start = start
         self.end = start - 1  # its newline
         self.number = number - 1
         self.text_end = start
         self.position = start
-        self.column = 0  # of `position`
-        self.indent = 0  # from where the innermost container's content starts
+        self.column: i64 = 0  # of `position`
+        self.indent: i64 = 0  # from where the innermost container's content starts
+        self.follows_empty = False  # `advance` passed an empty line
         self.is_blank = True  # from `position` on
         self.is_plain = False  # the character at `position` can open nothing
 
-    def advance(self) -> bool:
-        view, start = self.view, self.end + 1
-        if start >= self.size:
+    def advance(self, passes_empty: bool = False) -> bool:
+        """Read the next line, or the next that is not empty. False at the end of the view."""
+        view, size, start = self.view, self.size, self.end + 1
+        first = start
+        while passes_empty and start < size and view[start] == "\n":
+            start += 1
+        if start >= size:
             return False
-        self.number += 1
+        self.number += 1 + start - first
+        self.follows_empty = start > first
         self.start = self.position = start
-        self.column = self.indent = 0
-        code = ord(view[start])
-        if code == _NEWLINE:
-            self.end = self.text_end = start
-            self.is_blank, self.is_plain = True, False
-            return True
-        end = view.find("\n", start)
-        self.end = end = end if end >= 0 else self.size
+        end: i64 = view.find("\n", start)
+        self.end = end = end if end >= 0 else size
         while end > start and not _SPACE < ord(view[end - 1]) < 128 and view[end - 1].isspace():
             end -= 1
         self.text_end = end
+        code: i64 = ord(view[start])
         if code > _SPACE and end > start:
+            self.column = self.indent = 0
             self.is_blank, self.is_plain = False, code >= 128 or not _MAY_OPEN[code]
         else:
             self._move(start, 0)
@@ -71,7 +74,7 @@ class Line:
             self.number += view.count("\n", self.end, end)
             self.end = end
 
-    def enter(self, containers: list[Container]) -> int:
+    def enter(self, containers: list[Container]) -> i64:
         """Pass the marks of the containers that this line goes on in, and return how many those are."""
         count = 0
         for container in containers:
@@ -86,17 +89,12 @@ class Line:
             count += 1
         return count
 
-    def may_open_container(self) -> bool:
-        return self.indent >= CODE_INDENT or (
-            not self.is_plain and _MAY_OPEN_CONTAINER[ord(self.view[self.position])] != 0
-        )
-
     def pass_quote_mark(self) -> None:
         self._move(self.position + 1, self.column + 1)
         if self.indent:
             self.indent -= 1
 
-    def pass_item_mark(self, mark_end: int) -> int:
+    def pass_item_mark(self, mark_end: i64) -> i64:
         """Return the indentation of the item's content."""
         width = self.indent + mark_end - self.position
         self._move(mark_end, self.column + mark_end - self.position)
@@ -105,28 +103,29 @@ class Line:
         self.indent -= gap
         return width + gap
 
-    def item_mark_end(self) -> int:
+    def item_mark_end(self) -> i64:
         """The end of the bullet or number that stands here, or 0."""
         view, end = self.view, self.position
         if view[end] == "-" or view[end] == "*" or view[end] == "+":
-            return end + 1 if self._is_gap(end + 1) and not self.is_rule() else 0
-        while end < self.text_end and ord("0") <= ord(view[end]) <= ord("9"):
+            may_be_rule = ord(view[self.text_end - 1]) == ord(view[end])
+            return end + 1 if self._is_gap(end + 1) and not (may_be_rule and self.is_rule()) else 0
+        while end < self.text_end and ZERO <= ord(view[end]) <= NINE:
             end += 1
         if not 0 < end - self.position <= _LONGEST_NUMBER or end == self.text_end:
             return 0
         return end + 1 if (view[end] == "." or view[end] == ")") and self._is_gap(end + 1) else 0
 
-    def heading_level(self) -> int:
+    def heading_level(self) -> i64:
         if self.view[self.position] != "#":
             return 0
-        level = self.run_length()
+        level = run_end(self.view, self.position, self.text_end) - self.position
         return level if level <= 6 and self._is_gap(self.position + level) else 0
 
-    def fence_length(self) -> int:
+    def fence_length(self) -> i64:
         view, start = self.view, self.position
         if view[start] != "`" and view[start] != "~":
             return 0
-        length = self.run_length()
+        length = run_end(view, start, self.text_end) - start
         if length < 3 or (view[start] == "`" and view.find("`", start + length, self.end) >= 0):
             return 0
         return length
@@ -143,23 +142,23 @@ class Line:
                 return False
         return count >= 3
 
-    def run_length(self) -> int:
+    def run_length(self) -> i64:
         return run_end(self.view, self.position, self.text_end) - self.position
 
     def is_one_run(self) -> bool:
-        return self.position + self.run_length() == self.text_end
+        return run_end(self.view, self.position, self.text_end) == self.text_end
 
-    def _is_gap(self, position: int) -> bool:
+    def _is_gap(self, position: i64) -> bool:
         return position >= self.text_end or self.view[position] == " " or self.view[position] == "\t"
 
-    def _move(self, position: int, margin: int) -> None:
+    def _move(self, position: i64, margin: i64) -> None:
         """Go to the first non-blank character from `position` on, which is in column `margin`."""
         view, end, column, code = self.view, self.text_end, margin, 0
         while position < end:
             code = ord(view[position])
             if code == _SPACE:
                 column += 1
-            elif code == ord("\t"):
+            elif code == _TAB:
                 column += _TAB_STOP - column % _TAB_STOP
             elif code != _FORM_FEED:
                 break

@@ -1,13 +1,15 @@
 """Where the scanner puts what it finds: the open containers, and the block that more lines may join."""
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._scan.lines import Line
 from chunkana._scan.pieces import divide
-from chunkana.limits import MAX_NESTING, REACH
+from chunkana.limits import REACH
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Nesting:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -17,9 +19,6 @@ class Nesting:
 
     def keeps_all(self) -> bool:
         return self.kept == len(self.containers)
-
-    def has_room(self) -> bool:
-        return self.kept < MAX_NESTING
 
     def is_open(self, kind: Kind) -> bool:
         return self.open_block is not None and self.open_block.kind is kind
@@ -32,7 +31,7 @@ class Nesting:
         return container.parent if container.kind is kinds.LIST else container
 
     def add_block(self, kind: Kind, line: Line) -> Block:
-        container = self._leave_list()
+        container = self._leave_list() if self.containers or self.open_block is not None else None
         block = Block(kind, line.start, line.position, line.text_end, line.number, container)
         self.document.blocks.append(block)
         return block
@@ -57,8 +56,19 @@ class Nesting:
         """Neighbouring items are one list, whatever their marks."""
         self.close(self.kept)
         if not self.kept or self.containers[-1].kind is not kinds.LIST:
-            self.add_container(kinds.LIST, start, 0)
+            self._push(Container(kinds.LIST, start, self.containers[-1] if self.kept else None, 0))
         self._push(Container(kinds.ITEM, start, self.containers[-1], indent))
+
+    def pass_empty_line(self) -> None:
+        """It ends any quote, and any block but indented code."""
+        depth = 0
+        for container in self.containers:
+            if container.kind is kinds.QUOTE:
+                break
+            depth += 1
+        self.kept = depth
+        if self.open_block is None or self.open_block.kind is not kinds.INDENTED_CODE or not self.keeps_all():
+            self.close(depth)
 
     def close(self, depth: int) -> None:
         """End the open block, and all containers but the outermost `depth`."""

@@ -7,7 +7,7 @@ from chunkana._scan.blocks import Block
 from chunkana._scan.lines import CODE_INDENT, Line
 from chunkana._scan.open_containers import open_fenced_admonition
 from chunkana._scan.state import ScanState
-from chunkana._scan.text import skip_space, trim
+from chunkana._scan.text import trim
 from chunkana.limits import REACH
 
 _LONGEST_LANGUAGE: Final = 80
@@ -19,7 +19,7 @@ def open_fence(state: ScanState) -> bool:
     if not length:
         return False
     language = _first_word(view, line.position + length, line.text_end)
-    if open_fenced_admonition(state, length, language):
+    if not language.isalnum() and open_fenced_admonition(state, length, language):
         return True
     fence = state.nesting.add_block(kinds.FENCE, line)
     fence.head_end, fence.is_closed, fence.language = line.end, False, language
@@ -31,7 +31,9 @@ def open_fence(state: ScanState) -> bool:
         if not state.next_line_inside(least_indent):
             break
         if not (line.is_plain or line.is_blank) and view[line.position] == mark:
-            fence.is_closed = line.indent < closer_indent and line.run_length() >= length and line.is_one_run()
+            fence.is_closed = (
+                line.indent < closer_indent and line.text_end - line.position >= length and line.is_one_run()
+            )
     fence.end = line.text_end if fence.is_closed else trim(view, line.end)
     return True
 
@@ -102,10 +104,8 @@ def _is_right_under_text(state: ScanState) -> bool:
 
 
 def _first_word(view: str, start: int, stop: int) -> str:
-    start = end = min(stop, skip_space(view, start)) if start < stop else stop
-    while end < stop and end - start < _LONGEST_LANGUAGE and not view[end].isspace():
-        end += 1
-    return view[start:end]
+    word = view[start:stop]
+    return (word.split(None, 1)[0] if word and not word.isalnum() else word)[:_LONGEST_LANGUAGE]
 
 
 def _interrupts_table(line: Line) -> bool:

@@ -4,6 +4,7 @@ import re
 from enum import Enum
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.inline import spans_of
@@ -26,6 +27,7 @@ class Reading(Enum):
     UNSEEN = "unseen"
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Region:
     def __init__(self, start: int, end: int, reading: Reading) -> None:
         self.start = start
@@ -74,6 +76,7 @@ def attributes_start(view: str, start: int, end: int) -> int:
     return trim(view, brace)
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _Finder:
     def __init__(self, document: Document, start: int, end: int) -> None:
         self.document = document

@@ -4,16 +4,20 @@ It follows CommonMark, except where docs/guarantees.md says otherwise. Each `ope
 line. If that opens its kind of block, it takes all the block's lines and returns True.
 """
 
+from typing import Final
+
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document, Verdict
 from chunkana._scan.front_matter import body_start
-from chunkana._scan.lines import CODE_INDENT
+from chunkana._scan.lines import CODE_INDENT, CONTAINER_MARKS
 from chunkana._scan.nesting import Nesting
 from chunkana._scan.open_atoms import open_fence, open_grid_table, open_math, open_table
 from chunkana._scan.open_containers import open_admonition, open_container
 from chunkana._scan.open_headings import open_heading, open_html_heading, underline
 from chunkana._scan.open_markup import open_comment, open_definition, open_html, open_marker, open_script
 from chunkana._scan.state import ScanState
+
+_IS_CONTAINER_MARK: Final = bytes(chr(code) in CONTAINER_MARKS for code in range(128))
 
 
 def scan(text: str, reads_math: bool) -> Document:
@@ -43,16 +47,22 @@ def read_lines(state: ScanState) -> None:
     line, nesting = state.line, state.nesting
     if nesting.open_block is not None and line.advance():  # a stream goes on in a piece of a long block
         state.extend(nesting.open_block)
-    while line.advance():
+    containers, verdicts = nesting.containers, state.verdicts
+    while line.advance(True):
+        if line.follows_empty and (containers or nesting.open_block is not None):
+            nesting.pass_empty_line()
         block = nesting.open_block
-        if state.verdicts is not None and line.number in state.verdicts:
-            _follow_verdict(state, state.verdicts[line.number])
+        if verdicts is not None and line.number in verdicts:
+            _follow_verdict(state, verdicts[line.number])
             continue
-        if line.is_plain and not line.column and block is not None and block.kind is kinds.PARAGRAPH:
-            state.extend(block)  # a paragraph goes on even without its containers' marks
-            continue
-        if nesting.containers:
-            nesting.kept = line.enter(nesting.containers)
+        if line.is_plain and not line.column:
+            if block is None and not containers:
+                block = nesting.open_block = nesting.add_block(kinds.PARAGRAPH, line)
+            if block is not None and block.kind is kinds.PARAGRAPH:
+                state.extend(block)  # a paragraph goes on even without its containers' marks
+                continue
+        if containers:
+            nesting.kept = line.enter(containers)
         if line.is_blank:
             _read_blank_line(state, block)
         elif block is None or block.kind is not kinds.HTML or not (nesting.keeps_all() and _read_html_line(state)):
@@ -91,12 +101,14 @@ def _read_html_line(state: ScanState) -> bool:
 
 
 def _read_line(state: ScanState) -> None:
-    line = state.line
+    line, nesting = state.line, state.nesting
     if line.position > line.start and state.view[line.start] == "\f":  # a new page opens a new block
-        state.nesting.close(state.nesting.kept)
-    while line.may_open_container() and state.nesting.has_room() and open_container(state):
+        nesting.close(nesting.kept)
+    while line.indent >= CODE_INDENT or (not line.is_plain and _IS_CONTAINER_MARK[ord(state.view[line.position])]):
+        if not open_container(state):
+            break
         if line.is_blank:
-            state.nesting.add_block(kinds.OPENER, line)
+            nesting.add_block(kinds.OPENER, line)
             return
     if line.is_plain or not (_open_at_any_indent(state) or (line.indent < CODE_INDENT and _open_unindented(state))):
         _add_text(state)

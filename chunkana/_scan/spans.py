@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from chunkana._native import mypyc_attr
+
 
 class Markup(Enum):
     CODE = auto()  # in backticks
@@ -26,6 +28,7 @@ class Markup(Enum):
     UNSEEN = auto()  # a comment, a script, a style or an invisible character
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Span:
     """A reader sees `text_start:text_end`. The rest is marks."""
 

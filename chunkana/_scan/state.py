@@ -1,5 +1,6 @@
 """Where a scan stands, and the ways in which a block takes further lines."""
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.closers import Closers
@@ -9,6 +10,7 @@ from chunkana._scan.nesting import Nesting
 from chunkana.limits import REACH
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class ScanState:
     def __init__(self, document: Document, reads_math: bool, nesting: Nesting, start: int, line: int) -> None:
         self.view = document.view

@@ -58,6 +58,8 @@ def lead_in_text(document: Document, paragraph: Block, start: int) -> str:
 
 def plain_text(source: str, labels: set[str]) -> str:
     """What a reader sees, on one line and without any marks."""
+    if source.replace(" ", "x").isalnum():  # as most titles are
+        return source.strip()
     text = source
     has_emphasis = "*" in source or "_" in source or "~~" in source or "==" in source
     spans = read_spans(source, 0, len(source), labels)

@@ -7,6 +7,7 @@ so the inside of a paragraph is read only when it has to be.
 from collections.abc import Iterator
 from enum import Enum
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import grains, kinds
 from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.grains import Grain
@@ -29,6 +30,7 @@ class Atom(Enum):
     DATA_URI = "data_uri"
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Unit:
     def __init__(self, start: int, end: int, grain: Grain, atom: Atom | None = None) -> None:
         self.start = start

@@ -63,12 +63,17 @@ def depths_from_contents(entries: list[Entry], lines: list[TextLine]) -> dict[Te
     """The lines after the contents that its entries name, in its order. A depth is 0 if the entries all look alike."""
     styles = sorted({entry.style[1:] for entry in entries if not entry.style[0]})
     later = [line for line in lines if line.index > entries[-1].line.index and line.is_short]
-    marked = {letters(line.text) for line in later if line.level}
+    marked, named = (
+        {letters(line.text) for line in later if line.level},
+        {key for e in entries for key in e.keys if key},
+    )
     depths: dict[TextLine, int] = {}
     upcoming = 0
     for line in later:
         key = letters(line.text)
-        if not key or not (line.level or (key not in marked and not line.ends_sentence and line.text[0] not in "-•")):
+        if key not in named or not (
+            line.level or (key not in marked and not line.ends_sentence and line.text[0] not in "-•")
+        ):
             continue
         for at, entry in enumerate(entries[upcoming : upcoming + _MOST_SKIPPED], upcoming):
             if key in entry.keys:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from chunkana._outline.converted.lines import TextLine
-from chunkana._outline.converted.numbering import BARE_NAME
+from chunkana._outline.converted.numbering import is_bare_name
 from chunkana._scan.pages import LONGEST_PAGE
 
 _PAGE = r"(?:page|p[aá]gina|pagina|seite|sida|side|strona|страница|стр\.|p\.|第)"
@@ -38,7 +38,7 @@ def find_page_numbers(lines: list[TextLine], edges: list[int], size: int) -> lis
     """Numbers that count up a page's length apart. `edges` has the index of the line after each marked page break."""
     counts = Counter(line.text for line in lines if line.is_short)
     near_edge = {edge + step for edge in edges and [0, *edges, len(lines)] for step in range(-_DEPTH, _DEPTH)}
-    folios = [folio for line in lines if line.is_short for folio in _folios(line)]
+    folios = [folio for line in lines if line.is_short and _may_be_folio(line.text) for folio in _folios(line)]
     rests = Counter(folio.rest for folio in folios)
     for folio in folios:
         beside = [line for line in lines[max(0, folio.line.index - 1) : folio.line.index + 2] if line is not folio.line]
@@ -63,6 +63,10 @@ def find_page_numbers(lines: list[TextLine], edges: list[int], size: int) -> lis
 
 def _end(folio: Folio) -> int:
     return folio.line.start + len(folio.line.source)
+
+
+def _may_be_folio(text: str) -> bool:
+    return text[0].isdigit() or text.rstrip("-–—·)页頁 ")[-1:].isdigit()
 
 
 def _folios(line: TextLine) -> list[Folio]:
@@ -136,9 +140,7 @@ def find_furniture(lines: list[TextLine], edges: list[int], page_numbers: list[T
     least = 2 if max(len(edges), len(page_numbers)) <= 3 else 3
     edges = sorted({0, len(lines), *edges, *furniture})
     near = {at for edge in edges for at in range(max(0, edge - _DEPTH), min(len(lines), edge + _DEPTH + 1))}
-    candidates = [
-        line for line in lines if line.is_short and not (_is_in_table(line) or BARE_NAME.fullmatch(line.text))
-    ]
+    candidates = [line for line in lines if line.is_short and not (_is_in_table(line) or is_bare_name(line.text))]
     everywhere = Counter(line.text for line in candidates)
     at_edges = Counter(line.text for line in candidates if line.index in near)
     running = {text for text, count in at_edges.items() if count >= least and 3 * count >= 2 * everywhere[text]}

@@ -54,11 +54,11 @@ def find_headings(
             headings.append(Found(number.lines, min(part.level or _BOLD for part in number.lines), number))
         elif line in listed or (line.block.is_outline_heading() and line.text and not (marks_none and _is_code(line))):
             headings.append(Found([line], line.level or _BOLD, None, listed.get(line, 0)))
-        elif promotes and _stands_like_title(lines, at):
-            if line.is_bold and line.is_alone:
+        elif promotes and line.is_bold and line.is_alone:
+            if _stands_like_title(lines, at):
                 headings.append(Found([line], _BOLD))
-            elif line.start < plain_until and _reads_like_title(lines, at):
-                headings.append(Found([line], _PLAIN))
+        elif line.start < plain_until and _stands_like_title(lines, at) and _reads_like_title(lines, at):
+            headings.append(Found([line], _PLAIN))
     _rank_lookalikes(headings, {line: at for at, line in enumerate(lines)}, page_openers or set())
     _set_levels(headings)
     return headings
@@ -83,8 +83,10 @@ def _stands_like_title(lines: list[TextLine], at: int) -> bool:
     if not line.is_short or at + 1 == len(lines) or line.is_row or (line.block.container and line.is_alone):
         return False
     is_phrase = len(line.text) <= 80 and (not line.ends_sentence or line.text.endswith("?")) and line.text[-1] != ","
+    if not is_phrase or line.text[0].islower():
+        return False
     has_words = sum(map(str.isalpha, line.text)) > len(line.text) / 2 and 2 * line.text.count(" ") < len(line.text) - 2
-    return is_phrase and has_words and not line.text[0].islower() and not is_caption(line.text, 0)
+    return has_words and not is_caption(line.text, 0)
 
 
 def _reads_like_title(lines: list[TextLine], at: int) -> bool:

@@ -10,7 +10,8 @@ from chunkana.limits import MAX_TITLE
 
 LONGEST_TITLE = 120
 _LONGEST_SOURCE = 600
-_MARKUP = re.compile(r"</?[a-z][^<>]*+>|[*_`\\\[]|\](?:\([^()\s]*+\))?|\A\s*+#++")
+_MARK = re.compile(r"[<*_`\\\[\]|#]")
+_LINK_END = re.compile(r"\](?:\([^()\s]*+\))?")
 _TAG = re.compile(r"</?[a-z][^<>]*+>")
 _NOT_LETTERS = re.compile(r"[\W_]++")
 _STOPS = tuple(".!?。！？…:：;；")
@@ -42,6 +43,8 @@ class TextLine:
 
     @property
     def is_bold(self) -> bool:
+        if "**" not in self.source:
+            return False
         parts = _TAG.sub("", self.source).split("**")
         return len(parts) > 2 and not any(map(str.isascii, _NOT_LETTERS.sub("", "".join(parts[::2]))))
 
@@ -66,9 +69,9 @@ def text_lines(document: Document) -> list[TextLine]:
 
 
 def _add_lines(lines: list[TextLine], view: str, block: Block) -> None:
-    start = block.start
+    start, is_table = block.start, block.kind.is_table
     for number, source in enumerate(view[block.start : block.end].split("\n"), block.line):
-        if block.kind.is_table and number > block.line and is_delimiter_row(source, 0, len(source)):
+        if is_table and number > block.line and is_delimiter_row(source, 0, len(source)):
             lines[-1].last_number = number
         elif source and not source.isspace():
             lines.append(_line(len(lines), number, start, source, block))
@@ -77,7 +80,7 @@ def _add_lines(lines: list[TextLine], view: str, block: Block) -> None:
 
 def _line(index: int, number: int, start: int, source: str, block: Block) -> TextLine:
     text = source if len(source) <= _LONGEST_SOURCE else f"{source[:LONGEST_TITLE]} {source[-LONGEST_TITLE:]}"
-    text = " ".join(_MARKUP.sub("", text).replace("|", " ").split())
+    text = " ".join((_without_marks(text) if _MARK.search(text) else text).split())
     is_short = (
         0 < len(text) <= (MAX_TITLE if block.level else LONGEST_TITLE)
         and len(source) <= _LONGEST_SOURCE
@@ -86,6 +89,11 @@ def _line(index: int, number: int, start: int, source: str, block: Block) -> Tex
     return TextLine(index, number, start, source, text, block, number, is_short)
 
 
+def _without_marks(source: str) -> str:
+    text = _LINK_END.sub("", _TAG.sub("", source.lstrip().lstrip("#")))
+    return text.replace("*", "").replace("_", "").replace("`", "").replace("\\", "").replace("[", "").replace("|", " ")
+
+
 def letters(text: str) -> str:
     """For comparing titles, in which converters differ in case, punctuation and even spaces."""
-    return _NOT_LETTERS.sub("", text).casefold()
+    return _NOT_LETTERS.sub("", text.replace(" ", "")).casefold()

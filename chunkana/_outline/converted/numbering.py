@@ -23,7 +23,7 @@ _NAMES = {
 }
 _WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
 _NAME = "|".join(_NAMES.values())
-BARE_NAME = re.compile(_NAME, re.IGNORECASE)
+_BARE_NAME = re.compile(_NAME, re.IGNORECASE)
 _NAMED = re.compile(
     rf"(?P<name>(?i:{_NAME})) ?(?P<number>\d{{1,4}}(?!\.?\d)"
     rf"|(?:[IVXL]{{1,7}}|[A-Z]|(?i:{'|'.join(_WORDS)}))\b)[.:—–\- ]*+"
@@ -71,8 +71,13 @@ def find_numbered(lines: list[TextLine]) -> list[Numbered]:
     return [found for found in candidates if found in chosen]
 
 
+def is_bare_name(text: str) -> bool:
+    """As "Chapter" is, when its number is on the next line."""
+    return " " not in text and _BARE_NAME.fullmatch(text) is not None
+
+
 def read_number(line: TextLine, text: str) -> Numbered | None:
-    if found := _NAMED.match(text) or _NAMED_IN_CJK.match(text):
+    if found := (_NAMED_IN_CJK if text.startswith("第") else _NAMED).match(text):
         rank = next(rank for rank, names in _NAMES.items() if re.fullmatch(names, found["name"], re.IGNORECASE))
         is_appendix = found["name"].casefold().startswith(("ap", "an", "при"))
         value = _value(found["number"], not is_appendix)
@@ -86,9 +91,9 @@ def read_number(line: TextLine, text: str) -> Numbered | None:
 
 
 def _read(lines: list[TextLine], at: int) -> Numbered | None:
-    own = lines[at : at + 2] if BARE_NAME.fullmatch(lines[at].text) else [lines[at]]
-    found = read_number(lines[at], " ".join(line.text for line in own))
-    if found is None or (at and not found.is_named and BARE_NAME.fullmatch(lines[at - 1].text)):
+    own = lines[at : at + 2] if is_bare_name(lines[at].text) else [lines[at]]
+    found = read_number(lines[at], f"{own[0].text} {own[1].text}" if len(own) > 1 else own[0].text)
+    if found is None or (at and not found.is_named and is_bare_name(lines[at - 1].text)):
         return None
     found.lines = own
     if not found.title and found.rank is not Rank.ARTICLE and (following := lines[at + len(own) : at + len(own) + 1]):

@@ -135,10 +135,10 @@ def _echoes(headings: list[Found], lines: list[TextLine], edges: set[int], furni
     echoes: set[int] = set()
     for line in lines:
         index = line.index
-        is_at_edge = index in edges or index - 1 in furniture or index + 1 in furniture
-        number = read_number(line, line.text) if is_at_edge and line.is_short else None
+        is_at_edge = line.is_short and (index in edges or index - 1 in furniture or index + 1 in furniture)
+        number = read_number(line, line.text) if is_at_edge else None
         is_known = number is not None and (number.parts, letters(number.title)) in passed
-        if is_known or (is_at_edge and line.is_short and not line.is_row and letters(line.text) in in_force.values()):
+        if is_known or (is_at_edge and not line.is_row and letters(line.text) in in_force.values()):
             echoes.add(index)
         elif heading := by_line.get(index):
             if heading.number and heading.number.title:
