@@ -13,22 +13,29 @@ from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# `_read` and `_outline/converted` stay as they are: their time is spent in files, tokenizers and patterns.
-COMPILED = ("_scan/*", "_outline/*", "_cut/*", "_build/*", "records/drafts", "records/parts", "records/payloads")
+# Two libraries, so that two cores can build them. `_read` stays as it is: its time is spent in files and tokenizers.
+LIBRARIES = {
+    "chunkana._compiled": ("_scan/*", "_outline/*", "_cut/*", "_build/*", "records/drafts", "records/parts"),
+    "chunkana._compiled_recovery": ("_outline/converted/*",),
+}
 
+# Types are checked in CI. Here the optional dependencies are missing, and a newer mypy may find new faults.
 # With inlining, level 1 runs about as fast as level 2, which takes a third longer to build.
 # mypyc makes warnings errors, so without `-w` a new compiler's opinion could leave Chunkana uncompiled.
-# Types are checked in CI. Here the optional dependencies are missing, and a newer mypy may find new faults.
 SETUP = """
 import sys
 from mypyc.build import mypycify
 from setuptools import setup
 
 options = ["--ignore-missing-imports", "--follow-imports=silent"]
-modules = mypycify(options + {sources!r}, opt_level="1", debug_level="0", group_name="chunkana._compiled")
-for module in modules if sys.platform != "win32" else ():
-    module.extra_compile_args = [*module.extra_compile_args, *"-w -fno-plt -finline-functions -finline-small-functions".split()]
-setup(name="chunkana", packages=[], ext_modules=modules)
+modules = []
+for name, sources in {libraries!r}.items():
+    modules += mypycify(options + sources, opt_level="1", debug_level="0", group_name=name)
+flags = [] if sys.platform == "win32" else ["-w", "-fno-plt", "-finline-functions", "-finline-small-functions"]
+for module in modules:
+    module.extra_compile_args = module.extra_compile_args + flags
+# The libraries take longest, so they start first.
+setup(name="chunkana", packages=[], ext_modules=sorted(modules, key=lambda module: "__mypyc" not in module.name))
 """
 
 
@@ -58,11 +65,13 @@ class CompileHook(BuildHookInterface):
             self.scratch.cleanup()
 
 
+def sources(folder, patterns):
+    paths = [path for pattern in patterns for path in sorted(folder.glob(f"chunkana/{pattern}.py"))]
+    return [path.relative_to(folder).as_posix() for path in paths if path.stem != "__init__"]
+
+
 def compile_packages(folder):
-    paths = [
-        path for name in COMPILED for path in sorted(folder.glob(f"chunkana/{name}.py")) if path.stem != "__init__"
-    ]
-    script = SETUP.format(sources=[path.relative_to(folder).as_posix() for path in paths])
-    (folder / "setup.py").write_text(script, encoding="utf-8")
+    libraries = {name: sources(folder, patterns) for name, patterns in LIBRARIES.items()}
+    (folder / "setup.py").write_text(SETUP.format(libraries=libraries), encoding="utf-8")
     command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace", f"--parallel={os.cpu_count() or 1}"]
     return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")

@@ -68,13 +68,9 @@ class Signs:
 
     def _add_text(self, view: str, block: Block, offset: int) -> None:
         start, end = block.text_start, block.end
-        if (
-            (code := ord(view[start])) < 128
-            and _MAY_BORDER_NUMBER[code]
-            and (number := _first_number(view, start, end))
-        ):
+        if (code := ord(view[start])) < 128 and _MAY_BORDER_NUMBER[code]:
             self._add_opening(view, start, end)
-            self._add_number(number, start + offset)
+            self._add_number(_first_number(view, start, end), start + offset)
         if (code := ord(view[end - 1])) < 128 and _MAY_BORDER_NUMBER[code]:
             if self._may_have_pages:
                 self._add_number(_last_number(view, start, end), end + offset)

@@ -31,9 +31,8 @@ def open_fence(state: ScanState) -> bool:
         if not state.next_line_inside(least_indent):
             break
         if not (line.is_plain or line.is_blank) and view[line.position] == mark:
-            fence.is_closed = (
-                line.indent < closer_indent and line.text_end - line.position >= length and line.is_one_run()
-            )
+            is_long_enough = line.text_end - line.position >= length
+            fence.is_closed = line.indent < closer_indent and is_long_enough and line.is_one_run()
     fence.end = line.text_end if fence.is_closed else trim(view, line.end)
     return True
 

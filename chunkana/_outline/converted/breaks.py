@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
+from typing import Final
 
 from chunkana._outline.converted.furniture import find_page_numbers
 from chunkana._outline.converted.lines import TextLine
@@ -10,8 +11,8 @@ from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.pages import LONGEST_PAGE, interrupts_text, page_after
 
-_FORM_FEED = re.compile("\f")
-_SHORTEST_PAGE = 600
+_FORM_FEED: Final = re.compile("\f")
+_SHORTEST_PAGE: Final = 600
 
 
 def marked_pages(document: Document, rules: list[Block]) -> list[tuple[int, int]]:

@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Final
 
 from chunkana._outline.converted.lines import TextLine, letters
 from chunkana._outline.converted.numbering import read_number
 
-_ENTRY = re.compile(r"(?:- )?(?P<title>.*?[^\s.…·])[\s.…·]++(?P<page>\d{1,4})")
-_LEAST_ENTRIES = 4
-_LONGEST_GAP = 3  # lines between entries, such as the first half of a long title
-_MOST_SKIPPED = 12  # entries without a heading
+_ENTRY: Final = re.compile(r"(?:- )?(?P<title>.*?[^\s.…·])[\s.…·]++(?P<page>\d{1,4})")
+_LEAST_ENTRIES: Final = 4
+_LONGEST_GAP: Final = 3  # lines between entries, such as the first half of a long title
+_MOST_SKIPPED: Final = 12  # entries without a heading
 
 
 @dataclass(slots=True)
@@ -63,17 +64,13 @@ def depths_from_contents(entries: list[Entry], lines: list[TextLine]) -> dict[Te
     """The lines after the contents that its entries name, in its order. A depth is 0 if the entries all look alike."""
     styles = sorted({entry.style[1:] for entry in entries if not entry.style[0]})
     later = [line for line in lines if line.index > entries[-1].line.index and line.is_short]
-    marked, named = (
-        {letters(line.text) for line in later if line.level},
-        {key for e in entries for key in e.keys if key},
-    )
+    marked = {letters(line.text) for line in later if line.level}
+    named = {key for entry in entries for key in entry.keys if key}
     depths: dict[TextLine, int] = {}
     upcoming = 0
     for line in later:
         key = letters(line.text)
-        if key not in named or not (
-            line.level or (key not in marked and not line.ends_sentence and line.text[0] not in "-•")
-        ):
+        if key not in named or (not line.level and (key in marked or line.ends_sentence or line.text[0] in "-•")):
             continue
         for at, entry in enumerate(entries[upcoming : upcoming + _MOST_SKIPPED], upcoming):
             if key in entry.keys:

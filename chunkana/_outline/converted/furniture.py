@@ -6,19 +6,22 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
+from typing import Final
 
 from chunkana._outline.converted.lines import TextLine
 from chunkana._outline.converted.numbering import is_bare_name
 from chunkana._scan.pages import LONGEST_PAGE
 
-_PAGE = r"(?:page|p[aá]gina|pagina|seite|sida|side|strona|страница|стр\.|p\.|第)"
-_ONLY_NUMBER = re.compile(rf"[-–—·( ]*+(?P<word>{_PAGE})? ?(?P<number>\d{{1,4}})[-–—·)页頁 ]*+", re.IGNORECASE)
-_OF_TOTAL = re.compile(rf"(?:{_PAGE} |(?<![\d./]))(?P<number>\d{{1,4}}) ?(?:/|of|de|von|sur|di|из) ?\d{{1,4}}\Z", re.I)
-_AT_EDGES = (re.compile(r"(?P<number>\d{1,4}) (?P<rest>.+)"), re.compile(r"(?P<rest>.+) (?P<number>\d{1,4})"))
-_ROMAN = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
+_PAGE: Final = r"(?:page|p[aá]gina|pagina|seite|sida|side|strona|страница|стр\.|p\.|第)"
+_ONLY_NUMBER: Final = re.compile(rf"[-–—·( ]*+(?P<word>{_PAGE})? ?(?P<number>\d{{1,4}})[-–—·)页頁 ]*+", re.IGNORECASE)
+_OF_TOTAL: Final = re.compile(
+    rf"(?:{_PAGE} |(?<![\d./]))(?P<number>\d{{1,4}}) ?(?:/|of|de|von|sur|di|из) ?\d{{1,4}}\Z", re.I
+)
+_AT_EDGES: Final = (re.compile(r"(?P<number>\d{1,4}) (?P<rest>.+)"), re.compile(r"(?P<rest>.+) (?P<number>\d{1,4})"))
+_ROMAN: Final = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
 _SHORTEST_PAGE, _USUAL_PAGE = 20, 600
-_DEPTH = 3  # lines of furniture on each side of a page's edge
-_WEAK = 0.3
+_DEPTH: Final = 3  # lines of furniture on each side of a page's edge
+_WEAK: Final = 0.3
 
 
 @dataclass(slots=True, eq=False)

@@ -4,24 +4,25 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Final
 
 from chunkana._outline.converted.lines import TextLine
 from chunkana._outline.converted.numbering import Numbered, Rank
 from chunkana._scan.labels import is_caption
 
-_OUTER_SECTIONS = re.compile(
+_OUTER_SECTIONS: Final = re.compile(
     r"abstract|summary|executive summary|preface|foreword|introduction|(?:table of )?contents|acknowledge?ments?|"
     r"references|bibliography|glossary|index|appendix|appendices|contenidos?|[ií]ndice.*|inhalt\w*|literatur\w*|"
     r"table des matières|références|referencias|bibliograf[ií]a|"
     r"содержание|оглавление|литература|目录|目次|摘要|参考文献",
     re.IGNORECASE,
 )
-_WITHIN_CHAPTERS = ("summary", "introduction")
+_WITHIN_CHAPTERS: Final = ("summary", "introduction")
 _BOLD, _PLAIN = 7, 8  # below every marked level
-_DEEPEST = 6
-_TITLE_REACH = 2000
-_FRONT_PAGES = 20_000  # characters
-_LONG_SECTION = 6000
+_DEEPEST: Final = 6
+_TITLE_REACH: Final = 2000
+_FRONT_PAGES: Final = 20_000  # characters
+_LONG_SECTION: Final = 6000
 
 
 @dataclass(slots=True, eq=False)

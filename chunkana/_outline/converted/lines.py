@@ -1,41 +1,40 @@
 """A document's lines of text, as evidence. Converters put headings and page numbers in paragraphs, lists and tables."""
 
 import re
-from dataclasses import dataclass
+from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.tables import is_delimiter_row
 from chunkana.limits import MAX_TITLE
 
-LONGEST_TITLE = 120
-_LONGEST_SOURCE = 600
-_MARK = re.compile(r"[<*_`\\\[\]|#]")
-_LINK_END = re.compile(r"\](?:\([^()\s]*+\))?")
-_TAG = re.compile(r"</?[a-z][^<>]*+>")
-_NOT_LETTERS = re.compile(r"[\W_]++")
-_STOPS = tuple(".!?。！？…:：;；")
+LONGEST_TITLE: Final = 120
+_LONGEST_SOURCE: Final = 600
+_LINK_END: Final = re.compile(r"\](?:\([^()\s]*+\))?")
+_TAG: Final = re.compile(r"</?[a-z][^<>]*+>")
+_NOT_LETTERS: Final = re.compile(r"[\W_]++")
+_STOPS: Final = tuple(".!?。！？…:：;；")
 
 
-@dataclass(slots=True, eq=False)
+@mypyc_attr(acyclic=True, free_list_len=1)
 class TextLine:
-    index: int  # among these lines
-    number: int
-    start: int
-    source: str
-    text: str  # without markup; only the two ends of a line that is too long for a title
-    block: Block
-    last_number: int  # with its underline or delimiter row
-    is_short: bool
-
-    @property
-    def level(self) -> int:
-        """As it is marked, or 0."""
-        return self.block.level
-
-    @property
-    def is_row(self) -> bool:
-        return self.block.kind.is_table
+    def __init__(self, index: int, number: int, start: int, source: str, block: Block) -> None:
+        self.index = index  # among these lines
+        self.number = number
+        self.last_number = number  # with its underline or delimiter row
+        self.start = start
+        self.source = source
+        self.block = block
+        self.level = block.level  # as it is marked, or 0
+        self.is_row = block.kind.is_table
+        text = source if len(source) <= _LONGEST_SOURCE else f"{source[:LONGEST_TITLE]} {source[-LONGEST_TITLE:]}"
+        self.text = _without_marks(text)  # only the two ends of a line that is too long for a title
+        self.is_short = (
+            0 < len(self.text) <= (MAX_TITLE if block.level else LONGEST_TITLE)
+            and len(source) <= _LONGEST_SOURCE
+            and not block.continues
+        )
 
     @property
     def is_alone(self) -> bool:
@@ -59,12 +58,12 @@ def text_lines(document: Document) -> list[TextLine]:
     for block in document.blocks:
         if block.level:
             last = block.line + view.count("\n", block.start, block.end)
-            lines.append(_line(len(lines), block.line, block.start, view[block.start : block.head_end], block))
+            lines.append(TextLine(len(lines), block.line, block.start, view[block.start : block.head_end], block))
             lines[-1].last_number = last
         elif block.kind in (kinds.PARAGRAPH, kinds.TABLE, kinds.LOOSE_TABLE, kinds.INDENTED_CODE, kinds.OPENER):
             _add_lines(lines, view, block)
         elif not block.kind.parts_pages and block.kind is not kinds.COMMENT:  # it only stands between others
-            lines.append(TextLine(len(lines), block.line, block.start, "", "", block, block.line, False))
+            lines.append(TextLine(len(lines), block.line, block.start, "", block))
     return lines
 
 
@@ -74,24 +73,18 @@ def _add_lines(lines: list[TextLine], view: str, block: Block) -> None:
         if is_table and number > block.line and is_delimiter_row(source, 0, len(source)):
             lines[-1].last_number = number
         elif source and not source.isspace():
-            lines.append(_line(len(lines), number, start, source, block))
+            lines.append(TextLine(len(lines), number, start, source, block))
         start += len(source) + 1
 
 
-def _line(index: int, number: int, start: int, source: str, block: Block) -> TextLine:
-    text = source if len(source) <= _LONGEST_SOURCE else f"{source[:LONGEST_TITLE]} {source[-LONGEST_TITLE:]}"
-    text = " ".join((_without_marks(text) if _MARK.search(text) else text).split())
-    is_short = (
-        0 < len(text) <= (MAX_TITLE if block.level else LONGEST_TITLE)
-        and len(source) <= _LONGEST_SOURCE
-        and not block.continues
-    )
-    return TextLine(index, number, start, source, text, block, number, is_short)
-
-
 def _without_marks(source: str) -> str:
-    text = _LINK_END.sub("", _TAG.sub("", source.lstrip().lstrip("#")))
-    return text.replace("*", "").replace("_", "").replace("`", "").replace("\\", "").replace("[", "").replace("|", " ")
+    text = source.lstrip().lstrip("#")
+    if "<" in text:
+        text = _TAG.sub("", text)
+    if "]" in text:
+        text = _LINK_END.sub("", text)
+    text = text.replace("*", "").replace("_", "").replace("`", "").replace("\\", "").replace("[", "").replace("|", " ")
+    return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
 
 
 def letters(text: str) -> str:

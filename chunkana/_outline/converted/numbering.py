@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Final
 
 from chunkana._outline.converted.lines import TextLine
 
@@ -14,29 +15,33 @@ class Rank(IntEnum):
     ARTICLE = 3
 
 
-_NAMES = {
+_NAMES: Final = {
     Rank.PART: "part|parte|partie|teil|book|libro|title|t[ií]tulo|titre|часть|раздел|部分|部|编|編|篇",
     Rank.CHAPTER: "chapter|cap[ií]tulo|capitolo|chapitre|kapitel|hoofdstuk|rozdział|глава|章|"
     "appendix|annex|annexe|anexo|anhang|ap[eé]ndice|приложение",
     Rank.SECTION: "section|secci[oó]n|sezione|abschnitt|节|節",
     Rank.ARTICLE: r"article|art[ií]culo|artigo|articolo|artikel|art\.|§|статья|条|條",
 }
-_WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
-_NAME = "|".join(_NAMES.values())
-_BARE_NAME = re.compile(_NAME, re.IGNORECASE)
-_NAMED = re.compile(
+_WORDS: Final = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
+)
+_NAME: Final = "|".join(_NAMES.values())
+_BARE_NAME: Final = re.compile(_NAME, re.IGNORECASE)
+_NAMED: Final = re.compile(
     rf"(?P<name>(?i:{_NAME})) ?(?P<number>\d{{1,4}}(?!\.?\d)"
     rf"|(?:[IVXL]{{1,7}}|[A-Z]|(?i:{'|'.join(_WORDS)}))\b)[.:—–\- ]*+"
 )
-_NAMED_IN_CJK = re.compile(rf"第 ?(?P<number>\d{{1,4}}|[〇零一二三四五六七八九十百]{{1,6}}) ?(?P<name>{_NAME}) ?")
-_DECIMAL = re.compile(
+_NAMED_IN_CJK: Final = re.compile(
+    rf"第 ?(?P<number>\d{{1,4}}|[〇零一二三四五六七八九十百]{{1,6}}) ?(?P<name>{_NAME}) ?"
+)
+_DECIMAL: Final = re.compile(
     r"(?:[A-Z](?=\d))?(?P<number>\d{1,2}(?:\.\d{1,3}){0,5}"
     r"|[A-Z](?:\.\d{1,3}){1,5}|(?:[IVX]{1,5}|[A-Z])(?=\. ))\.?(?: |\Z)"
 )
-_LEADER = re.compile(r"\. ?\. ?\. ?\.|…")
-_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50}
-_APPENDIX = 1000  # A counts as one more than this
-_RESTART = 6.0
+_LEADER: Final = re.compile(r"\. ?\. ?\. ?\.|…")
+_ROMAN: Final = {"I": 1, "V": 5, "X": 10, "L": 50}
+_APPENDIX: Final = 1000  # A counts as one more than this
+_RESTART: Final = 6.0
 
 
 @dataclass(slots=True, eq=False)
@@ -170,7 +175,7 @@ def _drop_lists_inside_sections(candidates: list[Numbered]) -> None:
             between.append(found)
         elif len(found.parts) > 1 and found.weight > 1:
             for item in between if found.parts[0] == last[0] and found.parts > last else ():
-                item.weight = 0
+                item.weight = 0.0
             between, last = [], found.parts
 
 

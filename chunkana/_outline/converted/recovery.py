@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from itertools import pairwise
 from statistics import median
+from typing import Final
 
 from chunkana._outline.converted.breaks import marked_pages, rules_between_pages
 from chunkana._outline.converted.contents import depths_from_contents, find_contents
@@ -17,8 +18,8 @@ from chunkana._scan.pages import LONGEST_PAGE
 from chunkana._scan.scanner import scan_again
 from chunkana._scan.titles import heading_title, line_title
 
-_BOLD_HEADING_AT_END = re.compile(r"\n ?\n(#{1,6}) (\*\*[^\n]+\*\*) *\n ?\n```\Z")
-_WRAPPER = re.compile(r"(?P<fence>`{3,}+|~{3,}+) ?(?:markdown|md)[ \t]*+\n", re.IGNORECASE)
+_BOLD_HEADING_AT_END: Final = re.compile(r"\n ?\n(#{1,6}) (\*\*[^\n]+\*\*) *\n ?\n```\Z")
+_WRAPPER: Final = re.compile(r"(?P<fence>`{3,}+|~{3,}+) ?(?:markdown|md)[ \t]*+\n", re.IGNORECASE)
 
 
 def recover(document: Document, reads_math: bool, guesses: bool) -> Document:
