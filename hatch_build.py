@@ -16,7 +16,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 # Two libraries, so that two cores can build them. `_read` stays as it is: its time is spent in files and tokenizers.
 LIBRARIES = {
     "chunkana._compiled": ("_scan/*", "_outline/*", "_cut/*", "_build/*", "records/drafts", "records/parts"),
-    "chunkana._compiled_recovery": ("_outline/converted/*",),
+    "chunkana._compiled_rest": ("_outline/converted/*", "records/identity", "records/payloads", "records/schema"),
 }
 
 # Types are checked in CI. Here the optional dependencies are missing, and a newer mypy may find new faults.

@@ -8,6 +8,7 @@ from langchain_text_splitters import TextSplitter
 from chunkana.records import NO_ID, Record, RecordMaker, Source
 from chunkana.records.copier import Copier
 from chunkana.tools import HuggingFaceCounter
+from chunkana_langchain.twins import Twins
 
 _new_document = Copier(Document(""))
 
@@ -36,6 +37,7 @@ class ChunkanaTextSplitter(TextSplitter):
             add_start_index=add_start_index,
             **options,
         )
+        self._twins = Twins()
         self.config = config = self._maker.options.config
         super().__init__(
             config.max_chunk_size,
@@ -54,7 +56,12 @@ class ChunkanaTextSplitter(TextSplitter):
         return self._leaves(Source(text, metadata or {}) for text, metadata in pairs)
 
     def split_documents(self, documents: Iterable[Document]) -> list[Document]:
-        return self._leaves(_sources(documents))
+        chunks = self._leaves(_sources(documents))
+        if chunks and isinstance(documents, list) and len(documents) == 1:
+            (document,) = documents
+            if twin := self._twins.number(document, chunks[0]):
+                return self._leaves([Source(document.page_content, document.metadata, document.id, traits=twin)])
+        return chunks
 
     def split_with_parents(self, documents: Iterable[Document]) -> tuple[list[Document], list[Document]]:
         """The chunks of `split_documents`, and a document for every `parent_id` among them.

@@ -75,7 +75,7 @@ class NodeWriter:
         theirs = metadata
         if is_record(metadata, document.id_):
             metadata = dict(metadata)
-            context = metadata.pop(PREFIX + "context" if PREFIX + "context" in metadata else "context", "")
+            context = pop_context(metadata)
             theirs = part_metadata(metadata, options.metadata_keys)[0]
         theirs = theirs if self.copies_metadata else {}
         is_taken = "context" in theirs or "context" in options.front_matter_keys
@@ -126,8 +126,8 @@ class NodeWriter:
             context, template = record.context, display.text_template
             empty = [] if context or key is None else [key]
             if key is not None:
-                record.metadata[key] = context_as_value(context)
-            if reopens_block(context):
+                record.metadata[key] = context and context_as_value(context)
+            if context and reopens_block(context):
                 template = template.replace("{metadata_str}\n\n{content}", "{metadata_str}\n{content}")
             fields = {
                 "id_": record.id,
@@ -159,6 +159,11 @@ class NodeWriter:
             if record.children_ids:
                 node.relationships[NodeRelationship.CHILD] = [links[child] for child in record.children_ids]
         return nodes
+
+
+def pop_context(metadata: dict[str, Any]) -> str:
+    """Take the context out of one of our nodes' metadata."""
+    return str(metadata.pop(PREFIX + "context" if PREFIX + "context" in metadata else "context", ""))
 
 
 def _link(node_id: str, node_type: str | None = None) -> RelatedNodeInfo:

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 
 from chunkana import Hit, Passage, select_passages
 from chunkana.records import PREFIX, is_record
+from chunkana_llamaindex.nodes import pop_context
 
 _CITATION_KEYS = [prefix + key for key in ("spans", "lines", "anchors", "pages") for prefix in ("", PREFIX)]
 
@@ -40,7 +41,7 @@ class ChunkanaPostprocessor(BaseNodePostprocessor):
 def _hit(found: NodeWithScore) -> Hit:
     node, metadata, context = found.node, dict(found.node.metadata), ""
     if is_record(metadata, node.node_id):
-        context = metadata.pop(PREFIX + "context" if PREFIX + "context" in metadata else "context", "")
+        context = pop_context(metadata)
         context += "" if "\n\n" in context or context.startswith("\n") else "\n\n"  # it has no block's head
     elif (start := getattr(node, "start_char_idx", None)) is not None:
         metadata.setdefault("start_index", start)

@@ -8,13 +8,14 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypedDict
 
 import chunkana
-from chunkana import Chunk, ChunkConfig, Hit, chunk_markdown
+from chunkana import ChunkConfig, Hit, chunk_markdown
 from chunkana.records import Record, RecordMaker, Source
 from chunkana_vault.embedding import Model
 from chunkana_vault.obsidian import link_targets, names_and_tags
 
 DEFAULT_SIZE = 1500
 _PLACE_KEYS = ("header_path_list", "h1", "h2", "h3", "anchor", "start_index", "end_index")
+_ROW_KEYS = ("header_level", "chunk_type", "header_path", "start_line", "end_line")
 
 
 class NoteChunk(TypedDict):
@@ -60,10 +61,11 @@ class Note(NamedTuple):
 
 def chunk_note(text: str, max_chunk_size: int = DEFAULT_SIZE) -> list[NoteChunk]:
     """A note's chunks, one or more for each heading. Front matter is left out."""
-    return [
-        NoteChunk(text=chunk.content, heading=_heading(chunk), chunk_type=chunk.metadata["chunk_type"])
-        for chunk in chunk_markdown(text, ChunkConfig(max_chunk_size, split_level=6))
-    ]
+    chunks = []
+    for chunk in chunk_markdown(text, ChunkConfig(max_chunk_size, split_level=6)):
+        heading = _heading(chunk.metadata["header_path_list"], chunk.metadata.get("header_level", 0))
+        chunks.append(NoteChunk(text=chunk.content, heading=heading, chunk_type=chunk.metadata["chunk_type"]))
+    return chunks
 
 
 class NoteReader:
@@ -86,7 +88,7 @@ class NoteReader:
                 split_level=6,
                 length_function=self._model.count_tokens,
                 clean_text=True,
-                metadata_keys=_PLACE_KEYS,
+                metadata_keys=_PLACE_KEYS + _ROW_KEYS,
                 front_matter_keys=[],
             )
         return self._maker
@@ -113,22 +115,21 @@ def _code_digest() -> str:
 
 
 def _row(source: str, number: int, leaf: Record) -> Row:
-    chunk, embedded = leaf.chunk, leaf.context + leaf.text
+    known, embedded = leaf.metadata, leaf.context + leaf.text
     return Row(
         source,
         number,
-        _heading(chunk),
-        chunk.metadata["chunk_type"],
-        chunk.metadata["header_path"],
-        chunk.start_line,
-        chunk.end_line,
-        chunk.content,
+        _heading(json.loads(known["header_path_list"]), known["header_level"]),
+        known["chunk_type"],
+        known["header_path"],
+        known["start_line"],
+        known["end_line"],
+        leaf.content,
         embedded,
         sha256(embedded.encode()).digest(),
-        json.dumps({"context": leaf.context, **{key: leaf.metadata[key] for key in _PLACE_KEYS}}),
+        json.dumps({"context": leaf.context, **{key: known[key] for key in _PLACE_KEYS}}),
     )
 
 
-def _heading(chunk: Chunk) -> str:
-    path = chunk.metadata["header_path_list"]
-    return f"{'#' * chunk.metadata['header_level']} {path[-1]}".rstrip() if path else "top-level"
+def _heading(path: list[str], level: int) -> str:
+    return f"{'#' * level} {path[-1]}".rstrip() if path else "top-level"

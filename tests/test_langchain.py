@@ -198,6 +198,30 @@ def test_parent_document_retriever_with_langchains_parents_that_share_a_chunk():
     assert len(store.get()["ids"]) == 6 and "Loom" in retriever.invoke("loom")[0].page_content
 
 
+@pytest.mark.parametrize("fields", [None, ["source"]])
+def test_parent_document_retriever_with_langchains_parents_that_are_equal(fields):
+    retriever = ParentDocumentRetriever(
+        vectorstore=(store := chroma()),
+        docstore=InMemoryStore(),
+        parent_splitter=RecursiveCharacterTextSplitter(chunk_size=400, chunk_overlap=0),
+        child_splitter=ChunkanaTextSplitter(chunk_size=200),
+        child_metadata_fields=fields,
+    )
+    for _ in range(2):  # the second run replaces the first
+        retriever.add_documents([Document(f"{prose(190)}\n\n{prose(190, 'Kiln')}\n\n" * 3, metadata={"source": "a"})])
+        parents = [metadata["doc_id"] for metadata in store.get()["metadatas"]]
+        assert len(parents) == 6 and len(set(parents)) == 3
+
+
+def test_splitting_again_gives_the_same_ids_whatever_became_of_the_chunks():
+    splitter, twin = ChunkanaTextSplitter(300), MANUAL.model_copy()
+    first = splitter.split_documents([MANUAL])
+    second = splitter.split_documents([twin])
+    second[0].metadata["batch"] = 7
+    assert ids(first) == ids(second) == ids(splitter.split_documents([twin]))
+    assert ids(pickle.loads(pickle.dumps(splitter)).split_documents([MANUAL])) == ids(first)
+
+
 def test_after_an_edit_a_rename_and_a_deletion_the_store_equals_a_fresh_one():
     def update(store, manager, files):
         documents = [Document(text, metadata={"source": name, "readers": who}) for name, (text, who) in files.items()]

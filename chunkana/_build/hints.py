@@ -1,18 +1,16 @@
 """What a chunk knows beyond its metadata, so that a renderer can be a pure function of chunks."""
 
-from chunkana._cut.cuts import Cut
+from chunkana._build.slices import Slice
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.links import labels_used
 from chunkana._scan.regions import find_regions, reads_alone
 from chunkana.chunk import RenderHints
 
 
-def hints_for(
-    document: Document, cut: Cut, blocks: list[Block], content: str, removed: list[tuple[int, int]] | None
-) -> RenderHints | None:
-    """`removed` are the ranges of the document that `content` leaves out."""
+def hints_for(document: Document, piece: Slice) -> RenderHints | None:
+    cut, content, removed = piece.cut, piece.content, piece.removed
     labels = labels_used(content, document.labels) if document.labels else None
-    needs_regions = not reads_alone(document, blocks, cut.start, cut.end)
+    needs_regions = not reads_alone(document, piece.blocks, cut.start, cut.end)
     if cut.spare < 0 and not labels and not needs_regions:
         return None
     hints: RenderHints = {}

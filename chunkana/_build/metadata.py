@@ -7,6 +7,7 @@ from chunkana._scan import grains, kinds
 from chunkana._scan.grains import Grain
 from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._cut.cuts import Cut
+from chunkana._build.slices import Slice
 from chunkana._cut.carrying import NOTHING_CARRIED
 from chunkana._cut.plan import Plan
 from chunkana._cut.table_groups import table_groups
@@ -17,6 +18,7 @@ from chunkana._scan.text import skip_space
 
 from chunkana.chunk import ChunkMetadata, ContentType
 
+PREAMBLE_PATH: Final = "/__preamble__"
 _USUAL_KEYS: Final = (
     "chunk_index content_type strategy header_path header_path_list start_index end_index has_code chunk_type "
     "header_level headings_shown"
@@ -25,15 +27,16 @@ _USUAL_KEYS: Final = (
 _TEMPLATE: Final = cast(ChunkMetadata, dict.fromkeys(_USUAL_KEYS.split()))
 
 
-def describe(document: Document, plan: Plan, cut: Cut, blocks: list[Block], index: int) -> ChunkMetadata:
-    """`blocks` are those that the cut overlaps, and `index` is its number."""
+def describe(document: Document, plan: Plan, piece: Slice, index: int) -> ChunkMetadata:
+    cut, blocks = piece.cut, piece.blocks
     place, owner, contents = cut.place, cut.place.owner, Contents(blocks)
-    is_preamble = place.is_before_headings and plan.has_preamble
     metadata = _TEMPLATE.copy()
     metadata["chunk_index"] = index
-    metadata["content_type"] = "preamble" if is_preamble else contents.content_type()
+    if is_preamble(cut, plan):
+        metadata["content_type"], metadata["header_path"] = "preamble", PREAMBLE_PATH
+    else:
+        metadata["content_type"], metadata["header_path"] = contents.content_type(), owner.path_text
     metadata["strategy"] = plan.strategy.name
-    metadata["header_path"] = "/__preamble__" if is_preamble else owner.path_text
     metadata["header_path_list"] = owner.path.copy()
     metadata["start_index"] = cut.start + document.offset
     metadata["end_index"] = cut.end + document.offset
@@ -50,7 +53,7 @@ def describe(document: Document, plan: Plan, cut: Cut, blocks: list[Block], inde
     if place.others is not None:
         metadata["sub_headers"] = place.others
     if document.pages:
-        metadata["start_page"], metadata["end_page"] = _pages(document, cut, blocks)
+        metadata["start_page"], metadata["end_page"] = pages_of(document, piece)
     if cut.carried is not NOTHING_CARRIED:
         _describe_carried(metadata, cut)
     if contents.has_table:
@@ -88,9 +91,13 @@ class Contents:
         return "code" if self.has_code else "table" if self.has_table else "list" if self.has_list else "text"
 
 
-def _pages(document: Document, cut: Cut, blocks: list[Block]) -> tuple[int, int]:
+def is_preamble(cut: Cut, plan: Plan) -> bool:
+    return cut.place.is_before_headings and plan.has_preamble
+
+
+def pages_of(document: Document, piece: Slice) -> tuple[int, int]:
     """Those of its text, without the markers and furniture at its ends."""
-    seen = [block for block in blocks if not block.kind.parts_pages] or blocks
+    cut, seen = piece.cut, [block for block in piece.blocks if not block.kind.parts_pages] or piece.blocks
     return document.page_at(max(cut.start, seen[0].text_start)), document.page_at(min(cut.end, seen[-1].end) - 1)
 
 

@@ -42,17 +42,28 @@ def may_be_unfinished(head: str) -> bool:
     return closer is None or closer.end() == len(head)
 
 
+def front_matter_source(text: str) -> str:
+    """What would be the front matter, before it is checked that this isn't a first section between two rules."""
+    fenced = _between_fences(text)
+    return "" if fenced is None else fenced.source
+
+
 def find_front_matter(text: str) -> FrontMatter | None:
+    fenced = _between_fences(text)
+    if fenced is None:
+        return None
+    lines = unify_line_ends(text[: fenced.end]).rstrip().split("\n")[1:-1]
+    lines = _dedented([line.rstrip() for line in lines])
+    return fenced if not any(lines) or (_is_yaml(lines) if fenced.is_yaml else _is_toml(lines)) else None
+
+
+def _between_fences(text: str) -> FrontMatter | None:
     opener = _OPENER.match(text)
     if opener is None:
         return None
     is_yaml = opener["fence"] == "---"
     closer = (_YAML_CLOSER if is_yaml else _TOML_CLOSER).search(text, opener.end(), REACH + 8)
     if closer is None or closer.end() > REACH or text.find("\f", 0, closer.end()) >= 0:
-        return None
-    lines = unify_line_ends(text[opener.end() : closer.start() + 1]).split("\n")[1:-1]
-    lines = _dedented([line.rstrip() for line in lines])
-    if any(lines) and not (_is_yaml(lines) if is_yaml else _is_toml(lines)):
         return None
     return FrontMatter(is_yaml, text[opener.end() : closer.start()], closer.end())
 

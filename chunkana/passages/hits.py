@@ -6,7 +6,7 @@ from typing import Any
 
 from chunkana.records.identity import document_part
 from chunkana.records.schema import EMPTY_VALUES, PREFIX
-from chunkana.records.sources import headings_above, part_metadata
+from chunkana.records.sources import head_in, headings_above, part_metadata
 
 _SCORE_KEYS = ("score", "relevance_score", "query_similarity_score", "_distance", "_score")  # that retrievers add
 
@@ -30,7 +30,7 @@ class Excerpt:
         ours, length = self.ours, int(self.ours.get("context_length", 0))
         self.text = hit.text[length:]
         self.context = hit.context or hit.text[:length]
-        self.head = self.context.rpartition("\n\n")[2].strip("\r\n")  # of the table or fence that it starts inside
+        self.head = head_in(self.context)
         self.above = headings_above(ours)
         # Some stores give every number back as a float.
         self.start = int(ours.get("start_index", -1))

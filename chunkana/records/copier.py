@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 Model = TypeVar("Model", bound=BaseModel)
+_restore = BaseModel.__setstate__
 
 
 class Copier(Generic[Model]):
@@ -15,6 +16,7 @@ class Copier(Generic[Model]):
         self._state = BaseModel.__getstate__(model) | {"__pydantic_fields_set__": set(self._fields)}
 
     def __call__(self, fields: dict[str, Any]) -> Model:
-        copy = self._type.__new__(self._type)
-        BaseModel.__setstate__(copy, {**self._state, "__dict__": self._fields | fields})
+        copy, state = object.__new__(self._type), self._state.copy()
+        state["__dict__"] = self._fields | fields
+        _restore(copy, state)
         return copy

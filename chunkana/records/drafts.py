@@ -5,144 +5,184 @@ from copy import deepcopy
 from typing import Any, Final
 
 from chunkana._build.branches import Branch, section_chunk
+from chunkana._build.metadata import PREAMBLE_PATH, Contents, is_preamble, pages_of
 from chunkana._build.parents import group_under_parents
 from chunkana._build.rendering import cleaned, cleaned_head, context_of
-from chunkana._cut.cuts import Cut
+from chunkana._build.slices import Slice
 from chunkana._cut.cutter import Cutter
+from chunkana._native import mypyc_attr
 from chunkana._outline.headings import Heading
 from chunkana.chunk import Chunk
 from chunkana.records.options import RecordOptions
 from chunkana.records.parts import Part
 from chunkana.records.record import Record, Records
-from chunkana.records.schema import DEFAULT_KEYS, NO_ID, PREFIX, chosen, json_list
+from chunkana.records.schema import DEFAULT_KEYS, DEFAULT_VALUES, NO_ID, PREFIX, chosen, json_list
 
 _SCALARS: Final = (str, int, float, type(None))
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Leaf:
+    """A record that has no id yet."""
+
+    def __init__(self, piece: Slice, context: str, next_head: str) -> None:
+        self.piece = piece
+        self.context = context
+        self.plain_context = context  # for parents, which are not cleaned
+        self.text = piece.content
+        self.next_head = next_head
+        self.overlap = 0  # the length of what stands in `text` before its own
+        self.chunk: Chunk | None = None  # only if the options need one
+
+
 class Draft:
     def __init__(
-        self,
-        part: Part,
-        options: RecordOptions,
-        measure: Callable[[str], int],
-        cutter: Cutter,
-        cuts: list[Cut],
-        chunks: list[Chunk],
-        reserved: int,
+        self, part: Part, options: RecordOptions, measure: Callable[[str], int], cutter: Cutter, leaves: list[Leaf]
     ) -> None:
-        """`reserved` counts the characters of the frame at the start of each cut's front."""
         self.part = part
         self.options = options
         self.measure = measure
-        self.text = cutter.document.text
-        self.cuts = cuts
-        self.leaves = [
-            Record(cut.front[reserved:] if options.add_context else "", chunk.content, chunk, {})
-            for cut, chunk in zip(cuts, chunks, strict=True)
-        ]
-        self._contexts = [leaf.context for leaf in self.leaves]  # for parents, which are not cleaned
-        if options.clean_text:
-            self._clean()
-        self._overlaps = [self._add_overlap(leaf) for leaf in self.leaves] if options.embed_overlap else None
-        self.outermost = group_under_parents(cutter, self.cuts, options.max_parent_size)
-        self.parents = _parents_among(self.outermost)
-        self._keys = None if options.metadata_keys is DEFAULT_KEYS else options.metadata_keys
-        self._has_frame = part.source.frame is not None
-        self._shared_keys = [key for key in part.inherited if key in options.metadata_keys]
-        self._mutable_keys = [key for key, value in part.inherited.items() if not isinstance(value, _SCALARS)]
-        self._ids: list[str] = []
-        self._parent_ids: dict[Branch, str] = {}
-        self._chunks: list[Chunk] | None = None  # if parents are wanted
+        self.cutter = cutter
+        self.leaves = _cleaned(leaves) if options.clean_text else leaves
+        for leaf in self.leaves if options.embed_overlap else ():
+            self._add_overlap(leaf)
+        cuts = [leaf.piece.cut for leaf in self.leaves]
+        self.outermost = group_under_parents(cutter, cuts, options.max_parent_size)
+        self.parents: list[Branch] = []
+        _add_parents(self.outermost, self.parents)
 
-    def _clean(self) -> None:
-        """A chunk that is all noise has nothing to be found by, and gives no record."""
-        for leaf in self.leaves:
-            leaf.text = cleaned(leaf.chunk)
-            if leaf.context and (context := context_of(leaf.chunk, None)).head:
-                leaf.context = f"{context.preface()}{cleaned_head(context.head)}\n"
-        kept = [index for index, leaf in enumerate(self.leaves) if leaf.text]
-        self.cuts, self._contexts = [self.cuts[index] for index in kept], [self._contexts[index] for index in kept]
-        self.leaves = [self.leaves[index] for index in kept]
+    def final_text(self, context: str, text: str) -> str:
+        """As a model gets it."""
+        frame = self.part.source.frame
+        return context + text if frame is None else frame.around(context, text)
 
-    def _add_overlap(self, leaf: Record) -> int:
-        """An overlap in tokens is only an estimate, so it may have to lose a few words. Return its length."""
-        frame, previous = self.part.source.frame, leaf.chunk.metadata.get("previous_content", "")
-        while previous:
-            text = f"{previous}\n{leaf.text}"
-            final = leaf.context + text if frame is None else frame.around(leaf.context, text)
-            if self.measure(final) <= self.options.config.max_chunk_size:
-                leaf.text = text
-                return len(previous) + 1
+    def _add_overlap(self, leaf: Leaf) -> None:
+        """An overlap in tokens is only an estimate, so it may have to lose a few words."""
+        previous, limit = leaf.piece.previous_tail, self.options.config.max_chunk_size
+        while previous and self.measure(self.final_text(leaf.context, f"{previous}\n{leaf.text}")) > limit:
             previous = "".join(previous.split(None, 1)[1:])
-        return 0
+        if previous:
+            leaf.text, leaf.overlap = f"{previous}\n{leaf.text}", len(previous) + 1
 
     def records(self, ids: list[str], with_parents: bool) -> Records:
         """`ids` are those of the leaves, and then of the parents."""
-        self._ids, self._parent_ids = ids, dict(zip(self.parents, ids[len(self.leaves) :], strict=True))
-        self._chunks = [leaf.chunk for leaf in self.leaves] if with_parents else None
-        found = Records(self.part.source, self.leaves, [])
-        self._describe_all(self.outermost, NO_ID, 0, found.parents)
-        return found
+        writer = _Writer(self, ids, with_parents)
+        writer.write_all(self.outermost, NO_ID, 0)
+        return Records(self.part.source, writer.leaves, writer.parents)
 
-    def _describe_all(self, siblings: list[Branch], parent_id: str, level: int, parents: list[Record]) -> list[str]:
+
+def leaves_of(pieces: list[Slice], chunks: list[Chunk], reserved: int, adds_context: bool) -> list[Leaf]:
+    """`chunks` may be empty. `reserved` counts the characters of the frame at the start of each cut's front."""
+    leaves: list[Leaf] = []
+    for index, piece in enumerate(pieces):
+        next_head = pieces[index + 1].head if index + 1 < len(pieces) else ""
+        leaves.append(Leaf(piece, piece.cut.front[reserved:] if adds_context else "", next_head))
+        leaves[index].chunk = chunks[index] if chunks else None
+    return leaves
+
+
+def _cleaned(leaves: list[Leaf]) -> list[Leaf]:
+    """A chunk that is all noise has nothing to be found by, and gives no record."""
+    for leaf in leaves:
+        assert leaf.chunk is not None
+        leaf.text = cleaned(leaf.chunk)
+        if leaf.context and (context := context_of(leaf.chunk, None)).head:
+            leaf.context = f"{context.preface()}{cleaned_head(context.head)}\n"
+    return [leaf for leaf in leaves if leaf.text]
+
+
+def _add_parents(branches: list[Branch], parents: list[Branch]) -> None:
+    for branch in branches:
+        if branch.children:
+            parents.append(branch)
+            _add_parents(branch.children, parents)
+
+
+class _Writer:
+    def __init__(self, draft: Draft, ids: list[str], with_parents: bool) -> None:
+        self.draft = draft
+        self.part = part = draft.part
+        self.leaves: list[Record] = []
+        self.parents: list[Record] = []
+        self._with_parents = with_parents
+        self._ids = ids
+        self._parent_ids = {parent: ids[len(draft.leaves) + index] for index, parent in enumerate(draft.parents)}
+        keys = draft.options.metadata_keys
+        self._keys = None if keys is DEFAULT_KEYS else keys
+        self._chunks = [leaf.chunk for leaf in draft.leaves if leaf.chunk is not None]
+        self._has_frame = part.source.frame is not None
+        self._shared_keys = [key for key in part.inherited if key in keys]
+        self._mutable_keys = [key for key, value in part.inherited.items() if not isinstance(value, _SCALARS)]
+        # Copying a dict that has the keys is quicker than growing one.
+        self._template = DEFAULT_VALUES | part.inherited
+
+    def write_all(self, siblings: list[Branch], parent_id: str, level: int) -> list[str]:
         ids = [self._parent_ids[branch] if branch.children else self._ids[branch.first] for branch in siblings]
         for index, branch in enumerate(siblings):
-            own_id, before = ids[index], ids[index - 1] if index else NO_ID
-            after = ids[index + 1] if index + 1 < len(ids) else NO_ID
-            if not branch.children:
-                record, overlap = self.leaves[branch.first], self._overlaps[branch.first] if self._overlaps else 0
-            elif self._chunks is None:
-                self._describe_all(branch.children, own_id, level + 1, parents)
+            own_id = ids[index]
+            if branch.children and not self._with_parents:
+                self.write_all(branch.children, own_id, level + 1)
                 continue
+            metadata = self._template.copy()
+            metadata["chunk_id"] = own_id
+            # A leaf with no parent is its own, so that a retriever never drops it for want of one.
+            metadata["parent_id"] = parent_id if level or branch.children else own_id
+            metadata["prev_sibling_id"] = ids[index - 1] if index else NO_ID
+            metadata["next_sibling_id"] = ids[index + 1] if index + 1 < len(ids) else NO_ID
+            metadata["hierarchy_level"] = level
+            record = self._record(branch, metadata, own_id, parent_id)
+            if branch.children:
+                self.parents.append(record)
+                record.children_ids = self.write_all(branch.children, own_id, level + 1)
             else:
-                chunk, overlap = section_chunk(self.text, self._chunks, branch), 0
-                parents.append(record := Record(self._contexts[branch.first], chunk.content, chunk, {}))
-                record.children_ids = self._describe_all(branch.children, own_id, level + 1, parents)
-            record.id, record.parent_id = own_id, parent_id
-            record.metadata = self._metadata(record, branch.heading, before, after, level, overlap)
+                self.leaves.append(record)
         return ids
 
-    def _metadata(
-        self, record: Record, heading: Heading, before: str, after: str, level: int, overlap: int
-    ) -> dict[str, Any]:
-        part, chunk, known = self.part, record.chunk, record.chunk.metadata
-        place = known["start_index"], known["end_index"], chunk.start_line, chunk.end_line
-        record.start, record.end, start_line, end_line = place if part.is_whole_text() else part.place(*place)
-        start_page, end_page = part.pages(known)
-        # A leaf with no parent is its own, so that a retriever never drops it for want of one.
-        is_alone = record.parent_id == NO_ID and not record.children_ids
-        metadata: dict[str, Any] = {
-            "header_path": known["header_path"],
-            "header_path_list": json_list(known["header_path_list"]),
-            "h1": heading.title_at(1),
-            "h2": heading.title_at(2),
-            "h3": heading.title_at(3),
-            "anchor": part.anchor_of(heading) if part.outer else heading.anchor,
-            "content_type": known["content_type"],
-            "start_line": start_line,
-            "end_line": end_line,
-            "start_index": record.start,
-            "end_index": record.end,
-            "start_page": start_page,
-            "end_page": end_page,
-            "context_length": overlap + (0 if self._has_frame else len(record.context)),
-            "chunk_id": record.id,
-            "parent_id": record.id if is_alone else record.parent_id,
-            "prev_sibling_id": before,
-            "next_sibling_id": after,
-            "hierarchy_level": level,
-            "previous_content": known.get("previous_content", ""),
-            "next_content": known.get("next_content", ""),
-        }
+    def _record(self, branch: Branch, metadata: dict[str, Any], own_id: str, parent_id: str) -> Record:
+        leaf, cutter, part = self.draft.leaves[branch.first], self.draft.cutter, self.part
+        first, last = leaf.piece, self.draft.leaves[branch.last].piece
+        self._add_headings(metadata, branch.heading)
+        if branch.children:
+            context, overlap = leaf.plain_context, 0
+            text = content = cutter.document.text[first.cut.start : last.cut.end]
+            metadata["content_type"] = "section"
+            metadata["previous_content"] = metadata["next_content"] = ""
+        else:
+            context, overlap, text, content = leaf.context, leaf.overlap, leaf.text, first.content
+            if is_preamble(first.cut, cutter.plan):
+                metadata["header_path"], metadata["content_type"] = PREAMBLE_PATH, "preamble"
+            else:
+                metadata["content_type"] = Contents(first.blocks).content_type()
+            metadata["previous_content"], metadata["next_content"] = first.previous_tail, leaf.next_head
+        metadata["context_length"] = overlap + (0 if self._has_frame else len(context))
+        start, end, start_line, end_line = part.place(first.cut.start, last.cut.end, first.start_line, last.end_line)
+        metadata["start_index"], metadata["end_index"] = start, end
+        metadata["start_line"], metadata["end_line"] = start_line, end_line
+        pages = (
+            (pages_of(cutter.document, first)[0], pages_of(cutter.document, last)[1])
+            if cutter.document.pages
+            else (0, 0)
+        )
+        metadata["start_page"], metadata["end_page"] = part.pages(pages)
+        return Record(context, text, content, self._finished(metadata, branch), own_id, start, end, parent_id)
+
+    def _add_headings(self, metadata: dict[str, Any], heading: Heading) -> None:
+        metadata["header_path"] = heading.path_text
+        metadata["header_path_list"] = json_list(heading.path)
+        metadata["h1"], metadata["h2"], metadata["h3"] = heading.title_at(1), heading.title_at(2), heading.title_at(3)
+        metadata["anchor"] = self.part.anchor_of(heading)
+
+    def _finished(self, metadata: dict[str, Any], branch: Branch) -> dict[str, Any]:
+        """With the keys that were chosen, and the source's own values for the keys that it has too."""
         if self._keys is not None:
-            metadata = chosen(self._keys, {**known, "is_leaf": not record.children_ids, **metadata})
+            text, chunks = self.draft.cutter.document.text, self._chunks
+            chunk = section_chunk(text, chunks, branch) if branch.children else chunks[branch.first]
+            ours = {key: metadata[key] for key in DEFAULT_KEYS}
+            metadata = chosen(self._keys, {**chunk.metadata, "is_leaf": not branch.children, **ours})
         for key in self._shared_keys:
             metadata[PREFIX + key] = metadata[key]
-        metadata.update(part.inherited)
+        if self._keys is not None or self._shared_keys:
+            metadata.update(self.part.inherited)
         for key in self._mutable_keys:
             metadata[key] = deepcopy(metadata[key])
         return metadata
-
-
-def _parents_among(branches: list[Branch]) -> list[Branch]:
-    return [parent for branch in branches if branch.children for parent in (branch, *_parents_among(branch.children))]

@@ -21,12 +21,13 @@ class Ids:
         """Ids that change with anything that a document's records depend on."""
         digest = self._digest(repr(dependencies), text)
         first, rest = int(digest[:8], 16), _uuid(digest)[8:]
-        return [f"{(first + number * _STEP) & 0xFFFFFFFF:08x}{rest}" for number in range(count)]
+        return [((first + number * _STEP) & 0xFFFFFFFF).to_bytes(4).hex() + rest for number in range(count)]
 
-    def of_text(self, identity: str, path: list[str], text: str) -> str:
-        """An id that survives edits elsewhere, and the file being saved with other line ends."""
-        own = _uuid(self._digest(repr((identity, path)), text.replace("\r\n", "\n")))
-        return own[:_OWN_LENGTH] + _uuid(digest_of(identity))[_OWN_LENGTH:]
+    def of_texts(self, identity: str, texts: list[tuple[list[str], str]]) -> list[str]:
+        """For each heading path and text, an id that survives edits elsewhere and a change of line ends."""
+        document = _uuid(digest_of(identity))[_OWN_LENGTH:]
+        digests = [self._digest(repr((identity, path)), text.replace("\r\n", "\n")) for path, text in texts]
+        return [_uuid(digest)[:_OWN_LENGTH] + document for digest in digests]
 
     def _digest(self, key: str, text: str) -> str:
         hasher = sha256(f"{key}\0".encode("utf-8", "surrogatepass"))

@@ -7,21 +7,24 @@ from operator import attrgetter
 from typing import Any
 
 import chunkana
-from chunkana._build.chunks import build_all
+from chunkana._build.chunks import Builder
 from chunkana._build.pipeline import cuts_with_text, cutter_for_parts
+from chunkana._build.slices import slices_of
 from chunkana._cut.context import SEPARATOR
+from chunkana._cut.cutter import Cutter
 from chunkana._scan.titles import plain_text
 from chunkana.chunker import MarkdownChunker
 from chunkana.limits import MAX_TITLE
-from chunkana.records.drafts import Draft
+from chunkana.records.drafts import Draft, Leaf, leaves_of
 from chunkana.records.identity import Ids, digest_of, identity_by_keys, in_document_of
 from chunkana.records.options import read_options
 from chunkana.records.pages import runs_of_pages
 from chunkana.records.parts import Part, join_parts, parts_of
-from chunkana.records.record import Record, Records
+from chunkana.records.record import Records
+from chunkana.records.schema import DEFAULT_KEYS
 from chunkana.records.sources import Source, title_in
 
-_START = attrgetter("start")
+_START = attrgetter("piece.cut.start")
 _SAFE_ROOM = 8  # tokens; joining a text to its frame adds fewer
 
 
@@ -64,29 +67,31 @@ class RecordMaker:
         chunker, margin = self._chunker, 0
         while True:
             cutter = cutter_for_parts(text, chunker._options, title, reserved, breaks, parts[0].above)
-            cuts = cuts_with_text(cutter, parts[0].start)
-            chunks, drafts, last = build_all(cutter, cuts), [], 0
+            leaves, drafts, last = self._leaves(cutter, parts[0].start, len(reserved)), [], 0
             for part in parts:
-                first, last = last, len(cuts) if part is parts[-1] else bisect_left(cuts, part.end, key=_START)
-                drafts.append(
-                    Draft(part, self.options, self.measure, cutter, cuts[first:last], chunks[first:last], len(reserved))
-                )
+                first, last = last, len(leaves) if part is parts[-1] else bisect_left(leaves, part.end, key=_START)
+                drafts.append(Draft(part, self.options, self.measure, cutter, leaves[first:last]))
             excess = 0 if self.measure is len else max(map(self._excess, drafts))
             margin += excess
             if not excess or 2 * margin > chunker.config.max_chunk_size:
                 return drafts
             chunker = self._chunker_with(margin)
 
-    def _excess(self, draft: Draft) -> int:
-        frame, excess = draft.part.source.frame, 0
-        for cut, leaf in zip(draft.cuts, draft.leaves, strict=True):
-            if cut.oversize is None and self._is_unmeasured(leaf, frame is not None and cut.spare < _SAFE_ROOM):
-                final = leaf.context + leaf.text if frame is None else frame.around(leaf.context, leaf.text)
-                excess = max(excess, self.measure(final) - self.limit)
-        return excess
+    def _leaves(self, cutter: Cutter, start: int, reserved: int) -> list[Leaf]:
+        """Most options need only slices, which cost far less than chunks."""
+        options, pieces = self.options, slices_of(cutter, cuts_with_text(cutter, start))
+        needs_chunks = options.clean_text or options.metadata_keys is not DEFAULT_KEYS
+        chunks = list(map(Builder(cutter).build, pieces)) if needs_chunks else []
+        return leaves_of(pieces, chunks, reserved, options.add_context)
 
-    def _is_unmeasured(self, leaf: Record, is_tight_in_frame: bool) -> bool:
-        return is_tight_in_frame or (self.options.clean_text and leaf.text != leaf.chunk.content)
+    def _excess(self, draft: Draft) -> int:
+        """By how much the largest of the texts that cutting did not measure is over the limit."""
+        has_frame, excess = draft.part.source.frame is not None, 0
+        for leaf in draft.leaves:
+            cut, is_cleaned = leaf.piece.cut, self.options.clean_text and leaf.text != leaf.piece.content
+            if cut.oversize is None and (is_cleaned or (has_frame and cut.spare < _SAFE_ROOM)):
+                excess = max(excess, self.measure(draft.final_text(leaf.context, leaf.text)) - self.limit)
+        return excess
 
     def _chunker_with(self, margin: int) -> MarkdownChunker:
         config, limit, overlap = self.options.config, self.limit - margin, self.options.config.overlap_size
@@ -118,7 +123,9 @@ class RecordMaker:
             return [source.new_id(number) for number in range(len(draft.leaves) + len(draft.parents))]
         if id_keys is None:
             metadata = sorted(map(repr, source.metadata.items()))
-            sizes = None if self.measure is len else [(cut.end, cut.size) for cut in draft.cuts]
+            sizes = (
+                None if self.measure is len else [(leaf.piece.cut.end, leaf.piece.cut.size) for leaf in draft.leaves]
+            )
             dependencies = (
                 self._fingerprint,
                 source.id,
@@ -131,8 +138,6 @@ class RecordMaker:
             )
             return ids.of_version(dependencies, source.text, len(draft.leaves) + len(draft.parents))
         identity = identity_by_keys(source, id_keys) + ("" if draft.part.outer is None else str(source.id))
-        texts = [
-            (cut.place.owner.path, leaf.context + leaf.text) for cut, leaf in zip(draft.cuts, draft.leaves, strict=True)
-        ]
+        texts = [(leaf.piece.cut.place.owner.path, leaf.context + leaf.text) for leaf in draft.leaves]
         texts += [(parent.heading.path, "\0" + texts[parent.first][1]) for parent in draft.parents]
-        return [ids.of_text(identity, path, text) for path, text in texts]
+        return ids.of_texts(identity, texts)

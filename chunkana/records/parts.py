@@ -4,12 +4,11 @@ from typing import Any
 
 from chunkana._outline.headings import Heading
 from chunkana._scan.text import unify_line_ends
-from chunkana.chunk import ChunkMetadata
 from chunkana.records.options import RecordOptions
 from chunkana.records.pages import page_numbers
 from chunkana.records.payloads import Abridged
 from chunkana.records.schema import front_matter_texts
-from chunkana.records.sources import Source, headings_above, is_record, part_metadata
+from chunkana.records.sources import Source, head_in, headings_above, is_record, part_metadata
 
 _PAGE_BREAK = "\n\f\n"
 
@@ -34,7 +33,7 @@ class Part:
             theirs, self.outer = part_metadata(theirs, options.metadata_keys)
             self.above = headings_above(self.outer)
             length = self.outer.get("context_length", 0)
-            text, self.head = text[length:], (source.context or text[:length]).rpartition("\n\n")[2].strip("\r\n")
+            text, self.head = text[length:], head_in(source.context or text[:length])
         self.length = len(text)
         self.abridged = Abridged(text)
         self.front_matter: dict[str, str] = (
@@ -42,18 +41,17 @@ class Part:
         )
         self.inherited: dict[Any, Any] = {**self.front_matter, **(theirs if source.copies_metadata else {})}
 
-    def is_whole_text(self) -> bool:
-        return not self.start and self.outer is None and len(self.abridged.text) == self.length
-
-    def pages(self, chunk: ChunkMetadata) -> tuple[int, int]:
+    def pages(self, marked: tuple[int, int]) -> tuple[int, int]:
+        """A record's first and last page. `marked` are those that the text itself marks."""
         if self.outer is not None:
             return self.outer.get("start_page", 0), self.outer.get("end_page", 0)
-        return self.page or chunk.get("start_page", 0), self.page or chunk.get("end_page", 0)
+        return (self.page, self.page) if self.page else marked
 
     def anchor_of(self, heading: Heading) -> str:
         """A record knows its own anchor, with the number that a repeat has in the whole document."""
-        is_own = self.outer is not None and heading.path_text == self.outer.get("header_path")
-        return str(self.outer.get("anchor", heading.anchor)) if self.outer and is_own else heading.anchor
+        if self.outer is not None and heading.path_text == self.outer.get("header_path"):
+            return str(self.outer.get("anchor", heading.anchor))
+        return heading.anchor
 
     def place(self, start: int, end: int, start_line: int, end_line: int) -> tuple[int, int, int, int]:
         """Offsets and lines in the source or, for a record, in the document that it came from."""

@@ -22,4 +22,4 @@ class Abridged:
         self.text = "".join(parts) + text[position:] if parts else text
 
     def original(self, index: int) -> int:
-        return index + self._removed[bisect_right(self._ends, index) - 1]
+        return index + self._removed[bisect_right(self._ends, index) - 1] if len(self._ends) > 1 else index

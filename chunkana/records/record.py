@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from chunkana.chunk import Chunk
-from chunkana.records.schema import NO_ID
 from chunkana.records.sources import Source
 
 
@@ -15,12 +13,12 @@ class Record:
 
     context: str  # the title, the heading trail and the head of a cut block
     text: str
-    chunk: Chunk  # that it was made from
+    content: str  # the text as it is in the source, without cleaning or overlap
     metadata: dict[str, Any]  # flat, with the source's
-    id: str = NO_ID
-    start: int = 0  # in the source's text
-    end: int = 0
-    parent_id: str = NO_ID  # unlike the metadata's, it is never the record's own
+    id: str
+    start: int  # in the source's text
+    end: int
+    parent_id: str  # unlike the metadata's, it is never the record's own
     children_ids: Sequence[str] = ()
 
 

@@ -1,19 +1,19 @@
 """One flat schema. Stores take theirs from the first records, so every key is always there, with one type."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Final
 
-from chunkana._scan.front_matter import find_front_matter
+from chunkana._scan.front_matter import front_matter_source
 from chunkana.chunk import ChunkMetadata
 from chunkana.errors import ParseError
 from chunkana.front_matter import read_front_matter
 from chunkana.limits import MAX_FRONT_MATTER_VALUE
 
-NO_ID = "00000000-0000-0000-0000-000000000000"  # of an absent relative
-PREFIX = "chunkana_"  # of a key that the source has too
+NO_ID: Final = "00000000-0000-0000-0000-000000000000"  # of an absent relative
+PREFIX: Final = "chunkana_"  # of a key that the source has too
 
-_DEFAULTS: dict[str, Any] = {
+DEFAULT_VALUES: dict[str, Any] = {
     **dict.fromkeys(("header_path", "header_path_list", "h1", "h2", "h3", "anchor", "content_type"), ""),
     **dict.fromkeys(
         ("start_line", "end_line", "start_index", "end_index", "start_page", "end_page", "context_length"), 0
@@ -22,18 +22,19 @@ _DEFAULTS: dict[str, Any] = {
     "hierarchy_level": 0,
     **dict.fromkeys(("previous_content", "next_content"), ""),
 }
-DEFAULT_KEYS = tuple(_DEFAULTS)
+DEFAULT_KEYS: Final = tuple(DEFAULT_VALUES)
+_json_text: Final[Callable[[str], str]] = json.encoder.encode_basestring
 
 # Each key that can be chosen, with its value where it doesn't apply.
 EMPTY_VALUES: dict[str, Any] = {
     key: kind() if kind in (int, float, bool) else "[]" if kind == list[str] else ""
     for key, kind in ChunkMetadata.__annotations__.items()
     if key not in ("children_ids", "is_root", "title", "stream_window_index")
-} | _DEFAULTS
+} | DEFAULT_VALUES
 
 
 def json_list(texts: list[str]) -> str:
-    return f"[{', '.join(map(json.encoder.encode_basestring, texts))}]"
+    return "[" + ", ".join([_json_text(text) for text in texts]) + "]"
 
 
 def chosen(keys: Sequence[str], values: dict[str, Any]) -> dict[str, Any]:
@@ -43,8 +44,8 @@ def chosen(keys: Sequence[str], values: dict[str, Any]) -> dict[str, Any]:
 
 def front_matter_texts(text: str, keys: Sequence[str]) -> dict[str, str]:
     """Each key's value as written, or "". Unreadable front matter has none, so that it can't stop a batch."""
-    texts, front = dict.fromkeys(keys, ""), find_front_matter(text)
-    if front is None or not any(key in front.source for key in keys):  # parsing YAML is slow
+    texts, source = dict.fromkeys(keys, ""), front_matter_source(text)
+    if not any(key in source for key in keys):  # parsing YAML is slow
         return texts
     try:
         values = read_front_matter(text, as_text=True)

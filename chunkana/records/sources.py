@@ -32,6 +32,11 @@ def reopens_block(context: str) -> bool:
     return bool(context) and not context.endswith("\n\n")
 
 
+def head_in(context: str) -> str:
+    """The head of the table or fence that a record's context reopens, if it does."""
+    return context.rpartition("\n\n")[2].strip("\r\n")
+
+
 def context_as_value(context: str) -> str:
     """For a line such as `context: …`. A block's head needs a line of its own."""
     return context.rstrip() if "\n\n" in context or not context else "\n" + context.rstrip()
