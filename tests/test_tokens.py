@@ -33,6 +33,17 @@ def test_tiktoken_limits_hold_on_the_final_text(name, limit):
     assert validate_chunks(chunks, TEXT, config).is_valid
 
 
+def test_estimates_are_good_enough_to_tokenize_prose_and_code_little_more_than_once():
+    def count(text):
+        lengths.append(len(text))
+        return cl100k(text)
+
+    code = "\n".join(f"x[{number}] = f({number * 7}, 'k{number}')" for number in range(150))
+    text, lengths = f"## Prose\n\n{prose(4000)}\n\n## Code\n\n```\n{code}\n```\n\n" * 8, []
+    chunk_markdown(text, ChunkConfig(400, length_function=count, preserve_atomic_blocks=False))
+    assert len(text) * 0.9 < sum(lengths) < len(text) * 1.5
+
+
 def test_a_padding_and_truncating_tokenizer_with_special_tokens():
     measure = MarkdownChunker(ChunkConfig(tokenizer=MINILM)).measure
     assert (measure(""), measure("word " * 500)) == (2, 502)

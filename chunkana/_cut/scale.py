@@ -4,14 +4,14 @@ from collections.abc import Callable
 from math import ceil
 from typing import Any, Final
 
-# Typical text whose characters take one, two and three bytes.
-_SAMPLES: Final = (
+_PROSE: Final = (
     "## Options\n\nTo change how the server starts, set `port` in the configuration file and restart it.\n"
     "The default is fine for most projects; see [the guide](guide/setup.md) for more details.\n\n"
-    "```js\nstart({ port: 8080, host: 'localhost' })\n```\n\n",
-    "Чтобы изменить порядок запуска сервера, укажите нужный параметр в файле настроек приложения. ",
-    "サーバーの起動方法を変更するには、設定ファイルで必要な項目を指定してください。",
 )
+_CODE: Final = "```js\nstart({ port: 8080, host: 'localhost' })\n```\n\n"
+_TWO_BYTES: Final = "Чтобы изменить порядок запуска сервера, укажите нужный параметр в файле настроек приложения. "
+_THREE_BYTES: Final = "サーバーの起動方法を変更するには、設定ファイルで必要な項目を指定してください。"
+_PLAIN: Final = b" abcdefghijklmnopqrstuvwxyz"  # the rest of ASCII are marks, which tokenizers merge far less
 
 
 class Scale:
@@ -19,20 +19,31 @@ class Scale:
         self._measure = measure
         self.counts_characters = measure is len
         self.fixed = self.size("")  # a model's special tokens
-        self._costs = [max(self.size(sample) - self.fixed, 1) / len(sample) for sample in _SAMPLES]
-        self.typical_ratio = 1 / self._costs[0]
+        self.typical_ratio = 1 / self._cost(_PROSE + _CODE)
+        # What a character of each class costs. Two samples with different shares of marks give the first two.
+        prose_marks, code_marks = _marks_in(_PROSE.encode()) / len(_PROSE), _marks_in(_CODE.encode()) / len(_CODE)
+        self._mark_extra = max(0.0, (self._cost(_CODE) - self._cost(_PROSE)) / (code_marks - prose_marks))
+        self._plain_cost = max(self._cost(_PROSE) / 2, self._cost(_PROSE) - prose_marks * self._mark_extra)
+        self._two_byte_cost, self._three_byte_cost = self._cost(_TWO_BYTES), self._cost(_THREE_BYTES)
 
     def size(self, text: str) -> int:
         return len(text) if self.counts_characters else _whole(self._measure(text))
 
     def guess_ratio(self, text: str) -> float:
-        """Characters per unit, judged by the script alone."""
-        if text.isascii():
-            return self.typical_ratio
-        narrow = len(text.encode("ascii", "ignore"))
-        wide = max(0, min(len(text.encode(errors="replace")) - 2 * len(text) + narrow, len(text) - narrow))
-        costs = self._costs
-        return len(text) / (narrow * costs[0] + (len(text) - narrow - wide) * costs[1] + wide * costs[2])
+        """Characters per unit, judged by their classes alone."""
+        narrow = text.encode("ascii", "ignore")
+        size, others = len(narrow) * self._plain_cost + _marks_in(narrow) * self._mark_extra, len(text) - len(narrow)
+        if others:
+            wide = max(0, min(len(text.encode(errors="replace")) - len(text) - others, others))
+            size += (others - wide) * self._two_byte_cost + wide * self._three_byte_cost
+        return len(text) / size if text else self.typical_ratio
+
+    def _cost(self, sample: str) -> float:
+        return max(self.size(sample) - self.fixed, 1) / len(sample)
+
+
+def _marks_in(narrow: bytes) -> int:
+    return len(narrow.translate(None, _PLAIN))
 
 
 def _whole(size: Any) -> int:
