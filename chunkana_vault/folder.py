@@ -58,10 +58,19 @@ def ignoring(root: Path, patterns: Sequence[str]) -> IsIgnored:
     globs = re.compile("|".join(translate(pattern.strip("/")) for pattern in patterns) or "(?!)")
     excluded = _excluded_in_obsidian(root)
 
-    def is_ignored(source: str) -> bool:
+    def matches(source: str) -> bool:
         parts = source.split("/") if patterns else []
         paths = ["/".join(parts[:count]) for count in range(2, len(parts) + 1)]
         return any(map(globs.match, parts + paths)) or any(pattern.search(source) for pattern in excluded)
+
+    def is_ignored(source: str) -> bool:
+        """A link to an ignored note would give its text away."""
+        if not (patterns or excluded):
+            return False
+        path = os.path.join(root, source)
+        if os.path.islink(path) and (target := Path(os.path.realpath(path))).is_relative_to(root):
+            return matches(source) or matches(_source(str(target.relative_to(root))))
+        return matches(source)
 
     return is_ignored
 

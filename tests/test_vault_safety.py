@@ -119,6 +119,16 @@ def test_ignored_notes_stay_out(vault):
     assert reopened(vault, ignore=[]).index().notes == 5
 
 
+def test_a_link_does_not_give_an_ignored_note_away(vault):
+    write(vault.path, {"Private/a.md": "xyzzy"})
+    (vault.path / "shortcut.md").symlink_to("Private/a.md")
+    assert vault.index().notes == 4
+    assert reopened(vault, ignore=["Private"]).index().notes == vault.index_file("shortcut.md").notes == 2
+    assert not vault.keyword_search("xyzzy")
+    with pytest.raises(VaultError, match="not a note"):
+        vault.read_note("shortcut.md")
+
+
 def test_an_index_of_version_0_1_opens_whole(tmp_path):
     shutil.unpack_archive(STORED / "index.zip", tmp_path / "index")
     with sqlite3.connect(tmp_path / "index" / "catalog.sqlite3") as connection:
