@@ -5,15 +5,16 @@ import os
 import pty
 import subprocess
 import sys
+from concurrent import futures
 from itertools import cycle
 from pathlib import Path
 
 import pytest
 
-from chunkana import Chunk, ChunkConfig, ParseError, chunk_file, chunk_file_streaming, cli
+from chunkana import Chunk, ChunkConfig, MarkdownChunker, ParseError, chunk_file, chunk_file_streaming, cli
 from chunkana.cli import jobs
 
-SAMPLE = Path(__file__).parents[1] / "notebooks" / "manual.md"
+SAMPLE = Path(__file__).parents[1] / "examples" / "manual.md"
 TEXT = SAMPLE.read_text(encoding="utf-8")
 CONFIG = ChunkConfig(500)
 COMMAND = [sys.executable, "-m", "chunkana"]
@@ -92,12 +93,26 @@ def test_bad_flags_are_usage_errors(run, arguments):
 
 def test_flags_config_tree_and_page(tmp_path, run):
     (tmp_path / "config.json").write_text('{"max_chunk_size": 9, "split_level": 6}')
-    flags = "--config", tmp_path / "config.json", "--size=300", "--hard-limit", "--size-includes-context"
+    flags = "--config", tmp_path / "config.json", "--size=300", "--hard-limit"
     found = records(run(SAMPLE, *flags, "--format=jsonl", "--render=context")[1])
     assert 200 < max(len(record["text"]) for record in found) <= 300
     assert records(run(SAMPLE, "--tree", "--format=jsonl")[1])[0]["metadata"]["is_root"]
     page = run(SAMPLE, SAMPLE, "--format=html")[1]
     assert (page.count("<!doctype"), page.count("<article>")) == (1, 2)
+
+
+def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):
+    sizes = []
+
+    def pool(processes, **options):
+        sizes.append(processes)
+        return futures.ThreadPoolExecutor(1)
+
+    monkeypatch.setattr(futures, "ProcessPoolExecutor", pool)
+    monkeypatch.setattr(sys, "platform", "win32")
+    job = jobs.Job(MarkdownChunker(), "text", None, False, "utf-8")
+    assert b"/Tidewatch" in b"".join(jobs.run_all(job, [jobs.Source("manual", str(SAMPLE))], 128))
+    assert sizes == [61]
 
 
 def test_jobs_and_streaming_change_nothing(tmp_path, run, monkeypatch):

@@ -41,7 +41,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--min-chunk-size", type=int, metavar="N", help="smaller sections join a neighbour")
     add("--overlap-size", "--overlap", type=int, metavar="N", help="overlap, which is metadata only")
     add("--tokenizer", metavar="NAME", help="count tokens: a tiktoken encoding or a Hugging Face model")
-    add("--hard-limit", dest="preserve_atomic_blocks", action="store_false", help="cut code and tables that don't fit")
+    add(
+        "--hard-limit",
+        dest="preserve_atomic_blocks",
+        action="store_false",
+        help="fit code, tables and --render text too",
+    )
     add("--size-includes-context", action="store_true", help="leave room for the heading trail and table header")
     add("--split-level", type=int, metavar="1-6", help="every heading down to this level starts a chunk")
     add("--strategy", dest="strategy_override", choices=STRATEGY_NAMES, help="instead of choosing one by content")
@@ -90,6 +95,8 @@ def _config(args: argparse.Namespace) -> ChunkConfig:
     if not isinstance(stored, dict):
         raise ValueError(f"{args.config} must hold a JSON object")
     flags = {field.name: getattr(args, field.name) for field in fields(ChunkConfig) if field.name in args}
+    if args.render and "preserve_atomic_blocks" in flags:  # a hard limit is meant for the text that a model gets
+        stored.setdefault("size_includes_context", True)
     return ChunkConfig.from_dict(stored | flags)
 
 

@@ -18,6 +18,7 @@ from chunkana.visualization import PAGE_END, page_start, visualize
 
 STREAM_ABOVE = 16 * 2**20  # bytes
 _BATCH_BYTES = 2**19
+_MOST_PROCESSES_ON_WINDOWS = 61  # a pool refuses more
 _RENDERERS = {"context": render_with_context, "embedding": render_for_embedding}
 
 
@@ -128,6 +129,8 @@ def _in_parallel(
     """Only a few batches are under way at once, so a slow reader doesn't fill the memory."""
     from concurrent.futures import Future, ProcessPoolExecutor
 
+    if sys.platform == "win32":
+        processes = min(processes, _MOST_PROCESSES_ON_WINDOWS)
     pool = ProcessPoolExecutor(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     waiting = deque[tuple[Sequence[Source | Failure], Future[list[Output]] | None]]()
     try:
