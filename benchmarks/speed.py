@@ -46,9 +46,9 @@ def each(function, texts):
     return lambda: list(map(function, texts))
 
 
-def core(texts):
+def core(texts, converted):
     chunker, blind = MarkdownChunker(CONFIG), MarkdownTextSplitter(chunk_size=SIZE, chunk_overlap=0)
-    for name, sample in inputs(texts).items():
+    for name, sample in (inputs(texts) | ({"converted PDFs": converted} if converted else {})).items():
         runs = {
             "ours": each(chunker.chunk, sample),
             "rust": each(MarkdownSplitter(SIZE).chunk_indices, sample),
@@ -151,9 +151,13 @@ def command(texts):
     ]
 
 
-def main(texts):
+def main(texts, converted):
     shapes = ["corpus", "notes", "CJK", "tables", "lists"]
-    table("Characters", ["Input", "M chars/s", "text-splitter", "langchain-markdown", "langchain-headers"], core(texts))
+    table(
+        "Characters",
+        ["Input", "M chars/s", "text-splitter", "langchain-markdown", "langchain-headers"],
+        core(texts, converted),
+    )
     table("Tokens", ["Passes over the text", "langchain-markdown", "text-splitter", "chonkie"], tokens(texts))
     table("Adapters", ["Adapter", *shapes, "µs a chunk, 1 document", "100", "10,000"], adapters(texts))
     table("Interfaces", ["Against text-splitter", *shapes], interfaces(texts))
