@@ -5,19 +5,25 @@ validation:
   omitted_files: warn
 nav:
   - index.md
-  - configuration.md
-  - guarantees.md
-  - metadata.md
-  - renderers.md
-  - converted.md
-  - hierarchy.md
-  - scale.md
-  - adapters.md
-  - langchain.md
-  - llamaindex.md
-  - passages.md
-  - vault.md
-  - recipes.md
-  - migration.md
-  - limits.md
-  - benchmarks.md
+  - Guides:
+      - settings.md
+      - langchain.md
+      - llamaindex.md
+      - migration.md
+      - converted.md
+      - citations.md
+      - updating.md
+      - passages.md
+      - vault.md
+      - scale.md
+      - recipes.md
+  - Reference:
+      - adapters.md
+      - configuration.md
+      - metadata.md
+      - renderers.md
+      - hierarchy.md
+      - guarantees.md
+      - limits.md
+      - api.md
+      - benchmarks.md

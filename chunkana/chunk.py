@@ -111,9 +111,11 @@ class Chunk:
 
     @property
     def line_count(self) -> int:
+        """How many lines it touches, with the blank ones after it."""
         return self.end_line - self.start_line + 1
 
     def to_dict(self) -> dict[str, Any]:
+        """A JSON-safe copy, with all that the renderers need."""
         data = {
             "content": self.content,
             "start_line": self.start_line,
@@ -128,6 +130,7 @@ class Chunk:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """The inverse of `to_dict`, for what any release wrote."""
         if not isinstance(data, Mapping):
             raise ChunkValidationError(f"a chunk must be a dict, not {type(data).__name__}")
         data = {"metadata": {}, "render_hints": {}, **data}
@@ -139,10 +142,12 @@ class Chunk:
         return chunk
 
     def to_json(self) -> str:
+        """`to_dict` as one line of JSON."""
         return json.dumps(self.to_dict(), ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
+        """The inverse of `to_json`."""
         try:
             return cls.from_dict(json.loads(text))
         except json.JSONDecodeError as error:

@@ -42,15 +42,19 @@ class MarkdownChunker:
         return type(self), (self.config,)  # a tokenizer is loaded again by name
 
     def chunk(self, text: str, *, title: str | None = None) -> list[Chunk]:
+        """As the function `chunk_markdown`."""
         return chunks_of(_checked_text(text), self._options, "" if title is None else _checked_title(title))
 
     def iter_chunks(self, text: str, *, title: str | None = None) -> Iterator[Chunk]:
+        """As the function `iter_chunks`."""
         return Builder(self._cutter(text, title)).finish()
 
     def analyze(self, text: str) -> ContentAnalysis:
+        """As the function `analyze_markdown`."""
         return analyze(outline_of(_checked_text(text), self._options), self.config)
 
     def chunk_with_analysis(self, text: str, *, title: str | None = None) -> ChunkingResult:
+        """As the function `chunk_with_analysis`."""
         started = perf_counter()
         cutter = self._cutter(text, title)
         chunks, analysis = build_all(cutter), analyze(cutter.outline, self.config)
@@ -58,11 +62,13 @@ class MarkdownChunker:
         return ChunkingResult(chunks, cutter.plan.strategy.name, seconds, len(text), analysis.total_lines, analysis)
 
     def chunk_with_metrics(self, text: str, *, title: str | None = None) -> tuple[list[Chunk], ChunkingMetrics]:
+        """As the function `chunk_with_metrics`."""
         cutter = self._cutter(text, title)
         chunks = build_all(cutter)
         return chunks, ChunkingMetrics.from_chunks(chunks, cutter.plan.minimum, cutter.plan.limit, self.measure)
 
     def chunk_hierarchical(self, text: str, *, title: str | None = None) -> HierarchicalChunkingResult:
+        """As the function `chunk_hierarchical`."""
         cutter = self._cutter(text, title)
         cuts = cutter.all_cuts()
         nodes = tree_nodes(cutter.outline, cuts, build_all(cutter, cuts), self.config.include_document_summary)
@@ -70,6 +76,7 @@ class MarkdownChunker:
         return HierarchicalChunkingResult(nodes, root_id, cutter.plan.strategy.name)
 
     def chunk_file(self, path: StrPath, *, encoding: str = "utf-8", title: str | None = None) -> list[Chunk]:
+        """As the function `chunk_file`."""
         return self.chunk(read_text(path, encoding), title=title)
 
     def chunk_file_streaming(
@@ -80,6 +87,7 @@ class MarkdownChunker:
         encoding: str = "utf-8",
         title: str | None = None,
     ) -> Iterator[Chunk]:
+        """As the function `chunk_file_streaming`."""
         with open(path, encoding=encoding, newline="") as file:
             survey = None
             if file.seekable():  # a pipe can be read only once
@@ -91,6 +99,7 @@ class MarkdownChunker:
     def chunk_stream(
         self, stream: TextIO, streaming_config: StreamingConfig | None = None, *, title: str | None = None
     ) -> Iterator[Chunk]:
+        """As the function `chunk_stream`."""
         if not hasattr(stream, "read"):
             raise TypeError(f"stream must be a text stream, not {type(stream).__name__}")
         name = str(getattr(stream, "name", "stream"))

@@ -186,27 +186,34 @@ class ChunkConfig(_Options):
 
     @classmethod
     def default(cls) -> Self:
+        """The same as `ChunkConfig()`."""
         return cls()
 
     @classmethod
     def for_code_heavy(cls) -> Self:
+        """Chunks of up to 8192, for long code blocks."""
         return cls(8192, 1024, 100, code_threshold=0.2)
 
     @classmethod
     def for_structured(cls) -> Self:
+        """Two headings are enough to count as structure."""
         return cls(structure_threshold=2)
 
     @classmethod
     def minimal(cls) -> Self:
+        """Chunks of up to 1024."""
         return cls(1024, 256, 50)
 
     @classmethod
     def for_changelogs(cls) -> Self:
+        """Chunks of up to 6144, with lower thresholds for the list strategy."""
         return cls(6144, 256, 100, list_ratio_threshold=0.35, list_count_threshold=4)
 
     @classmethod
     def with_adaptive_sizing(cls) -> Self:
+        """Each document's limit follows from its complexity."""
         return cls(use_adaptive_sizing=True, adaptive_config=AdaptiveSizeConfig())
 
 
 ChunkerConfig = ChunkConfig
+"""Another name for `ChunkConfig`."""

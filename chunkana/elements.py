@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Header:
+    """A heading. `text` is its plain title, `line` counts from 1, and `pos` is a character offset."""
+
     level: int
     text: str
     line: int
@@ -13,6 +15,8 @@ class Header:
 
 @dataclass(frozen=True)
 class FencedBlock:
+    """A fenced code block. `context_role` is `example`, `output` or `standalone`."""
+
     language: str | None
     content: str  # between the fences
     start_line: int
@@ -29,6 +33,8 @@ class FencedBlock:
 
 @dataclass(frozen=True)
 class TableBlock:
+    """A table, of pipes or in HTML."""
+
     content: str
     start_line: int
     end_line: int
@@ -38,6 +44,8 @@ class TableBlock:
 
 @dataclass(frozen=True)
 class ListBlock:
+    """An outermost list, with all its sublists."""
+
     content: str
     start_line: int
     end_line: int
@@ -48,6 +56,8 @@ class ListBlock:
 
 @dataclass(frozen=True)
 class LatexBlock:
+    """A formula."""
+
     content: str
     start_line: int
     end_line: int

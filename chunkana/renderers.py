@@ -11,6 +11,7 @@ _METADATA_JSON = json.JSONEncoder(indent=2, sort_keys=True, ensure_ascii=False)
 
 
 def render_json(chunks: Iterable[Chunk]) -> list[dict[str, Any]]:
+    """Each chunk's `to_dict`."""
     return [chunk.to_dict() for chunk in chunks]
 
 
@@ -28,10 +29,12 @@ def render_dify_style(chunks: Iterable[Chunk]) -> list[str]:
 
 
 def render_with_embedded_overlap(chunks: Iterable[Chunk]) -> list[str]:
+    """Each chunk between the edges of its neighbours, on lines of their own."""
     return [_lines(c.metadata.get("previous_content"), c.content, c.metadata.get("next_content")) for c in chunks]
 
 
 def render_with_prev_overlap(chunks: Iterable[Chunk]) -> list[str]:
+    """Each chunk behind the end of the one before."""
     return [_lines(chunk.metadata.get("previous_content"), chunk.content) for chunk in chunks]
 
 

@@ -11,9 +11,11 @@ from chunkana.chunk import Chunk
 
 @dataclass(frozen=True)
 class ChunkingResult:
+    """A document's chunks and its analysis. `processing_time` is in seconds."""
+
     chunks: list[Chunk]
     strategy_used: str
-    processing_time: float  # seconds
+    processing_time: float
     total_chars: int
     total_lines: int
     analysis: ContentAnalysis
@@ -21,6 +23,8 @@ class ChunkingResult:
 
 @dataclass(frozen=True)
 class ChunkingMetrics:
+    """Statistics of chunks' sizes, in the limit's unit."""
+
     total_chunks: int
     avg_chunk_size: float
     std_dev_size: float
@@ -33,6 +37,7 @@ class ChunkingMetrics:
     def from_chunks(
         cls, chunks: Sequence[Chunk], min_chunk_size: int, max_chunk_size: int, measure: Callable[[str], int] = len
     ) -> Self:
+        """Measure any chunks against a minimum and a limit."""
         sizes = [measure(chunk.content) for chunk in chunks]
         if not sizes:
             return cls(0, 0.0, 0.0, 0, 0, 0, 0)

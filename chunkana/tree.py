@@ -23,28 +23,32 @@ class HierarchicalChunkingResult:
             self._by_level.setdefault(chunk.metadata["hierarchy_level"], []).append(chunk)
 
     def get_chunk(self, chunk_id: str) -> Chunk | None:
+        """The node with this id."""
         return self._by_id.get(chunk_id)
 
     def get_children(self, chunk_id: str) -> list[Chunk]:
+        """A node's children, in order."""
         chunk = self.get_chunk(chunk_id)
         return [self._by_id[child] for child in chunk.metadata["children_ids"]] if chunk else []
 
     def get_parent(self, chunk_id: str) -> Chunk | None:
+        """A node's parent; the root has none."""
         chunk = self.get_chunk(chunk_id)
         return self.get_chunk(chunk.metadata["parent_id"] or "") if chunk else None
 
     def get_ancestors(self, chunk_id: str) -> list[Chunk]:
-        """Nearest first."""
+        """The nodes above one, nearest first."""
         parent = self.get_parent(chunk_id)
         return [parent, *self.get_ancestors(parent.metadata["chunk_id"])] if parent else []
 
     def get_siblings(self, chunk_id: str) -> list[Chunk]:
-        """The chunk itself is among them."""
+        """The children of a node's parent, with the node itself."""
         if parent := self.get_parent(chunk_id):
             return self.get_children(parent.metadata["chunk_id"])
         return [self._by_id[chunk_id]] if chunk_id in self._by_id else []
 
     def get_by_level(self, level: int) -> list[Chunk]:
+        """The nodes at a depth, with the root at 0."""
         return list(self._by_level.get(level, ()))
 
     def get_flat_chunks(self) -> list[Chunk]:
@@ -52,6 +56,8 @@ class HierarchicalChunkingResult:
         return [chunk for chunk in self.chunks if chunk.metadata["is_leaf"]]
 
     def to_tree_dict(self) -> dict[str, Any]:
+        """Nested dicts of `id`, `content_preview`, `header_path`, `level` and `children`."""
+
         def branch(chunk: Chunk) -> dict[str, Any]:
             return {
                 "id": chunk.metadata["chunk_id"],

@@ -20,13 +20,18 @@ Range = tuple[int, int]
 
 @dataclass(frozen=True)
 class ValidationResult:
+    """What `validate_chunks` found. Chunks are valid if there are no errors."""
+
     is_valid: bool
     errors: list[str]
     warnings: list[str]
 
 
 def validate_chunks(chunks: Sequence[Chunk], text: str, config: ChunkConfig | None = None) -> ValidationResult:
-    """Pass the config that made the chunks. Small and rightly oversize chunks are only warnings."""
+    """Check that chunks are verbatim, complete, whole and within the limit. Pass the config that made them.
+
+    Small and rightly oversize chunks are only warnings.
+    """
     config = config or ChunkConfig()
     if not isinstance(text, str):
         raise TypeError(f"text must be a str of Markdown, not {type(text).__name__}")

@@ -23,13 +23,17 @@ _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 @dataclass(frozen=True, repr=False)
 class Visualization:
+    """A page that shows cuts. As the last value of a notebook cell, it shows itself."""
+
     body: str
 
     @property
     def html(self) -> str:
+        """The whole page, which has no scripts and loads nothing."""
         return page_start() + self.body + PAGE_END
 
     def save(self, path: StrPath) -> None:
+        """Write the page to a file."""
         Path(path).write_text(self.html, encoding="utf-8", newline="")
 
     def _repr_html_(self) -> str:

@@ -25,6 +25,7 @@ class ChunkanaCompressor(BaseDocumentCompressor):
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> Sequence[Document]:
+        """`documents` are hits, best first. Each result has `spans`, `lines`, `anchors` and `pages` to cite."""
         hits = [Hit(document.page_content, document.metadata) for document in documents]
         passages = select_passages(
             query, hits, self.budget, tokenizer=self.tokenizer, length_function=self.length_function

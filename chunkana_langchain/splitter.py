@@ -49,13 +49,16 @@ class ChunkanaTextSplitter(TextSplitter):
         )
 
     def split_text(self, text: str) -> list[str]:
+        """Each chunk's context and text."""
         return [leaf.context + leaf.text for found in self._maker.split([Source(text)]) for leaf in found.leaves]
 
     def create_documents(self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None) -> list[Document]:
+        """The chunks of texts, each with its text's metadata, Chunkana's keys and an id."""
         pairs = zip(texts, metadatas or [{}] * len(texts), strict=True)
         return self._leaves(Source(text, metadata or {}) for text, metadata in pairs)
 
     def split_documents(self, documents: Iterable[Document]) -> list[Document]:
+        """As `create_documents`. Consecutive pages of one source are cut as one text."""
         chunks = self._leaves(_sources(documents))
         if chunks and isinstance(documents, list) and len(documents) == 1:
             (document,) = documents

@@ -27,8 +27,11 @@ class Embeddings(Protocol):
     def embed_documents(self, texts: list[str]) -> Sequence[Sequence[float]]: ...
 
 
-# It may also have `name`, which the index records, and `count_tokens` with `max_tokens`, which size the chunks.
 Embedder = Callable[[list[str]], Sequence[Sequence[float]]] | Embeddings
+"""A function from texts to vectors, or a LangChain `Embeddings`.
+
+It may also have `name`, which the index records, and `count_tokens` with `max_tokens`, which size the chunks.
+"""
 
 
 class OnnxEmbedder:
@@ -52,14 +55,17 @@ class OnnxEmbedder:
 
     @cached_property
     def usage(self) -> Usage:
+        """The model's pooling, window and prefixes."""
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         return usage_of(self.name, *self._options)
 
     @property
     def max_tokens(self) -> int:
+        """The model's window. It ignores what comes after."""
         return self.usage.max_tokens
 
     def count_tokens(self, text: str) -> int:
+        """How much of the window a passage takes."""
         return self._tokenizer(self.usage.passage_prefix + text)
 
     def __call__(self, texts: list[str]) -> list[Any]:
@@ -67,9 +73,11 @@ class OnnxEmbedder:
         return [self._embed(self.usage.passage_prefix + text) for text in texts]
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        """A vector for each passage."""
         return [vector.tolist() for vector in self(texts)]
 
     def embed_query(self, text: str) -> list[float]:
+        """The vector of a query."""
         return list(self._embed(self.usage.query_prefix + text).tolist())
 
     def _embed(self, text: str) -> Any:

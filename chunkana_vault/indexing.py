@@ -21,6 +21,8 @@ _BATCH_CHUNKS = 256
 
 @dataclass
 class IndexReport:
+    """What a run of indexing did."""
+
     notes: int = 0  # in the index now
     chunks: int = 0
     embedded: int = 0  # texts embedded by this run

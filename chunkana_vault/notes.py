@@ -19,6 +19,8 @@ _ROW_KEYS = ("header_level", "chunk_type", "header_path", "start_line", "end_lin
 
 
 class NoteChunk(TypedDict):
+    """A section of a note, as `chunk_note` gives it."""
+
     text: str
     heading: str
     chunk_type: str

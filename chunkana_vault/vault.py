@@ -30,6 +30,8 @@ _HITS_FOR_PASSAGES = 40
 
 
 class Hit(TypedDict):
+    """A chunk that a search found. `source` is its note, relative to the vault."""
+
     source: str
     content: str
     heading: str
@@ -71,6 +73,7 @@ class Vault:
 
     @property
     def is_indexed(self) -> bool:
+        """Whether `index` has run."""
         if not self._store.exists():
             return False
         with self._store.locked() as catalog:

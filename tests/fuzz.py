@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing, with the guarantees as the oracle. Add each find to fuzz_finds.json.
 
 pip install atheris
-python -m tests.fuzz CORPUS_FOLDER -max_total_time=1200 -max_len=600
+python -m tests.fuzz CORPUS_FOLDER -max_total_time=1200 -max_len=600 -len_control=0
 """
 
 import io

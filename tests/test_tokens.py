@@ -13,6 +13,7 @@ from chunkana import (
     render_with_context,
     validate_chunks,
 )
+from chunkana._cut.scale import Scale
 from tests.generators import count_words, prose
 
 tiktoken, tokenizers = pytest.importorskip("tiktoken"), pytest.importorskip("tokenizers")
@@ -33,15 +34,17 @@ def test_tiktoken_limits_hold_on_the_final_text(name, limit):
     assert validate_chunks(chunks, TEXT, config).is_valid
 
 
-def test_estimates_are_good_enough_to_tokenize_prose_and_code_little_more_than_once():
-    def count(text):
-        lengths.append(len(text))
-        return cl100k(text)
-
-    code = "\n".join(f"x[{number}] = f({number * 7}, 'k{number}')" for number in range(150))
-    text, lengths = f"## Prose\n\n{prose(4000)}\n\n## Code\n\n```\n{code}\n```\n\n" * 8, []
-    chunk_markdown(text, ChunkConfig(400, length_function=count, preserve_atomic_blocks=False))
-    assert len(text) * 0.9 < sum(lengths) < len(text) * 1.5
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The ferry leaves the north pier every hour, unless the wind is too strong for the crossing. " * 9,
+        "\n".join(f"x[{number}] = f({number * 7}, 'k{number}')" for number in range(40)),
+        "渡し船は、風が強すぎない限り、北の桟橋から一時間ごとに出ます。" * 9,
+    ],
+    ids=["prose", "code", "japanese"],
+)
+def test_the_estimate_is_near_the_count(text):
+    assert len(text) / Scale(cl100k).guess_ratio(text) == pytest.approx(cl100k(text), rel=0.3)
 
 
 def test_a_padding_and_truncating_tokenizer_with_special_tokens():

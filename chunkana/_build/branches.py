@@ -5,8 +5,8 @@ from __future__ import annotations
 from hashlib import sha256
 from typing import Final
 
-from chunkana._native import mypyc_attr
 from chunkana._cut.cuts import Cut
+from chunkana._native import mypyc_attr
 from chunkana._outline.headings import ROOT, Heading, Outline
 from chunkana.chunk import Chunk, ChunkMetadata, preview
 

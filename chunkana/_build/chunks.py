@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Final
 
-from chunkana._native import mypyc_attr
 from chunkana._build.hints import hints_for
 from chunkana._build.metadata import describe
 from chunkana._build.slices import Slice, Slicer
 from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter
-from chunkana._scan.block_ids import block_ids_in, without_ranges
-from chunkana._scan.blocks import Block
-from chunkana.chunk import Chunk, ChunkMetadata
+from chunkana._native import mypyc_attr
+from chunkana.chunk import Chunk
 
 _NEW: Final = object.__new__
 

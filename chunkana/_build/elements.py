@@ -1,9 +1,7 @@
 """The elements of a document that an analysis lists."""
 
-from chunkana._scan import grains, kinds
-from chunkana._scan.grains import Grain
-from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._cut.bindings import is_prose, paragraph_before
+from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Container, Document
 from chunkana._scan.code_cues import code_role
 from chunkana._scan.inline import spans_of
@@ -71,7 +69,9 @@ def _list_block(document: Document, outer: Container) -> ListBlock:
             has_checkbox = True
     mark = view[outer.start : blocks[0].text_start].lstrip(" \t>")[:1]
     kind = "checkbox" if has_checkbox else "numbered" if mark.isdigit() else "bullet"
-    return ListBlock(document.text[outer.start : outer.end], blocks[0].line, _last_line(view, blocks[-1]), count, depth, kind)
+    return ListBlock(
+        document.text[outer.start : outer.end], blocks[0].line, _last_line(view, blocks[-1]), count, depth, kind
+    )
 
 
 def _items_around(block: Block) -> list[Container]:

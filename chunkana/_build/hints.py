@@ -1,7 +1,7 @@
 """What a chunk knows beyond its metadata, so that a renderer can be a pure function of chunks."""
 
 from chunkana._build.slices import Slice
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Document
 from chunkana._scan.links import labels_used
 from chunkana._scan.regions import find_regions, reads_alone
 from chunkana.chunk import RenderHints

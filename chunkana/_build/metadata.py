@@ -2,20 +2,17 @@
 
 from typing import Final, cast
 
-from chunkana._native import mypyc_attr
-from chunkana._scan import grains, kinds
-from chunkana._scan.grains import Grain
-from chunkana._scan.kinds import ContainerKind, Kind
-from chunkana._cut.cuts import Cut
 from chunkana._build.slices import Slice
 from chunkana._cut.carrying import NOTHING_CARRIED
+from chunkana._cut.cuts import Cut
 from chunkana._cut.plan import Plan
 from chunkana._cut.table_groups import table_groups
+from chunkana._native import mypyc_attr
+from chunkana._scan import grains, kinds
 from chunkana._scan.blocks import Block, Document
 from chunkana._scan.code_cues import Relation, code_role
 from chunkana._scan.tables import header_rows
 from chunkana._scan.text import skip_space
-
 from chunkana.chunk import ChunkMetadata, ContentType
 
 PREAMBLE_PATH: Final = "/__preamble__"

@@ -1,18 +1,18 @@
 """The stages in their order, for a whole text."""
 
 from chunkana._build.chunks import build_all
+from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter, usable_title
 from chunkana._cut.plan import Options, Plan
-from chunkana._outline.census import take_census
-from chunkana._outline.headings import Outline
-from chunkana._scan.scanner import scan, scan_fragment
 from chunkana._outline.anchors import add_anchors
+from chunkana._outline.census import take_census
+from chunkana._outline.converted.recovery import recover
+from chunkana._outline.headings import Outline
+from chunkana._outline.signs import Signs
+from chunkana._scan.blocks import Document
+from chunkana._scan.scanner import scan, scan_fragment
 from chunkana.chunk import Chunk
 from chunkana.limits import MAX_CONVERTED
-from chunkana._outline.signs import Signs
-from chunkana._outline.converted.recovery import recover
-from chunkana._scan.blocks import Block, Document
-from chunkana._cut.cuts import Cut
 
 
 def read_document(text: str, reads_math: bool, recovers_structure: bool) -> Document:
@@ -41,7 +41,11 @@ def cutter_for_parts(
 
     If the text is a piece of a document, `above` has the headings that it stands under.
     """
-    document = read_document(text, options.reads_math, options.recovers_structure) if above is None else scan_fragment(text, options.reads_math)
+    document = (
+        read_document(text, options.reads_math, options.recovers_structure)
+        if above is None
+        else scan_fragment(text, options.reads_math)
+    )
     outline = Outline(document, options.strips_block_ids)
     if above is not None:
         outline.start_under(above)

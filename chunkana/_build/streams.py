@@ -4,10 +4,12 @@ import sys
 from collections.abc import Iterator
 
 from chunkana._build.chunks import Builder
+from chunkana._build.pipeline import chunks_of
 from chunkana._cut.cutter import Cutter, usable_title
 from chunkana._cut.plan import Options, Plan
 from chunkana._outline.census import Census
 from chunkana._outline.headings import Outline
+from chunkana._outline.signs import Signs
 from chunkana._read.windows import Windows
 from chunkana._scan.blocks import Document
 from chunkana._scan.front_matter import body_start, may_be_unfinished
@@ -15,8 +17,6 @@ from chunkana._scan.resuming import StreamScanner
 from chunkana.chunk import Chunk
 from chunkana.errors import ParseError
 from chunkana.limits import MAX_CONVERTED
-from chunkana._outline.signs import Signs
-from chunkana._build.pipeline import chunks_of
 
 
 class Pass:

@@ -12,10 +12,10 @@ GAP = "…"
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """The parts of one source's hits that answer a query."""
+
     text: str
-    metadata: dict[
-        str, Any
-    ]  # the source's, with `spans`, `lines`, `anchors` and `pages`, which have an entry for each span
+    metadata: dict[str, Any]  # the source's, and `spans`, `lines`, `anchors` and `pages` for citing it
     ranks: list[int]  # of the hits that it has text from, from 0
 
 

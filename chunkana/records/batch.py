@@ -8,7 +8,6 @@ from chunkana.errors import ConfigValidationError
 from chunkana.records.maker import RecordMaker
 from chunkana.records.sources import Source
 
-# Each column with its Arrow type, so that even an empty batch has a schema.
 BATCH_SCHEMA = {
     "doc_id": "string",
     "chunk_id": "string",
@@ -26,6 +25,7 @@ BATCH_SCHEMA = {
     "start_index": "int64",
     "end_index": "int64",
 }
+"""The columns of `chunk_batch` with their Arrow types, so that even an empty batch has a schema."""
 
 
 def chunk_batch(

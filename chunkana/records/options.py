@@ -33,7 +33,7 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class RecordOptions:
-    """docs/adapters.md describes each. `read_options` makes them from what a user passes."""
+    """A `RecordMaker`'s options, with the defaults filled in. docs/adapters.md describes each."""
 
     config: ChunkConfig
     max_parent_size: int

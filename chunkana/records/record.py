@@ -24,6 +24,8 @@ class Record:
 
 @dataclass(slots=True)
 class Records:
+    """One source's records: its leaves, which are the chunks to embed, and their parents."""
+
     source: Source
     leaves: list[Record]
     parents: list[Record]  # outer ones first; empty unless they were asked for

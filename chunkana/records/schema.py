@@ -10,8 +10,10 @@ from chunkana.errors import ParseError
 from chunkana.front_matter import read_front_matter
 from chunkana.limits import MAX_FRONT_MATTER_VALUE
 
-NO_ID: Final = "00000000-0000-0000-0000-000000000000"  # of an absent relative
-PREFIX: Final = "chunkana_"  # of a key that the source has too
+NO_ID: Final = "00000000-0000-0000-0000-000000000000"
+"""The id of an absent relative: the nil UUID."""
+PREFIX: Final = "chunkana_"
+"""What goes in front of a key of Chunkana's that the source has too."""
 
 DEFAULT_VALUES: dict[str, Any] = {
     **dict.fromkeys(("header_path", "header_path_list", "h1", "h2", "h3", "anchor", "content_type"), ""),
@@ -23,6 +25,7 @@ DEFAULT_VALUES: dict[str, Any] = {
     **dict.fromkeys(("previous_content", "next_content"), ""),
 }
 DEFAULT_KEYS: Final = tuple(DEFAULT_VALUES)
+"""The metadata keys that a record has unless `metadata_keys` is given."""
 _json_text: Final[Callable[[str], str]] = json.encoder.encode_basestring
 
 # Each key that can be chosen, with its value where it doesn't apply.

@@ -22,7 +22,7 @@ class Frame(NamedTuple):
     after: str
 
     def around(self, context: str, text: str) -> str:
-        """A block's head ends with one newline, and no blank line may follow it."""
+        """The text as a model gets it. No blank line follows the head of a table or fence."""
         between = "\n" if self.between == "\n\n" and reopens_block(context) else self.between
         return f"{self.before}{context_as_value(context)}{between}{text}{self.after}"
 
