@@ -15,7 +15,15 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 # Two libraries, so that two cores can build them. `_read` stays as it is: its time is spent in files and tokenizers.
 LIBRARIES = {
-    "chunkana._compiled": ("_scan/*", "_outline/*", "_cut/*", "_build/*", "records/drafts", "records/parts"),
+    "chunkana._compiled": (
+        "_scan/*",
+        "_outline/*",
+        "_cut/*",
+        "_build/*",
+        "records/drafts",
+        "records/furniture",
+        "records/parts",
+    ),
     "chunkana._compiled_rest": ("_outline/converted/*", "records/identity", "records/payloads", "records/schema"),
 }
 

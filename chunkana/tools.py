@@ -1,7 +1,8 @@
-"""The core's own means of reading files and models, for packages that build on it."""
+"""The core's own means of reading files, models and Markdown, for packages that build on it."""
 
 from chunkana._read.files import MARKDOWN_SUFFIXES, StrPath, markdown_files, read_text
 from chunkana._read.tokens import HuggingFaceCounter, model_file
+from chunkana._scan.masking import prose_only
 
 __all__ = [
     "MARKDOWN_SUFFIXES",
@@ -9,5 +10,6 @@ __all__ = [
     "StrPath",
     "markdown_files",
     "model_file",
+    "prose_only",
     "read_text",
 ]

@@ -8,7 +8,7 @@ from chunkana._build.pipeline import read_document
 from chunkana._read.tokens import measure_for
 from chunkana._scan import grains
 from chunkana._scan.block_ids import block_ids_in, without_ranges
-from chunkana._scan.blocks import Document
+from chunkana._scan.document import Document
 from chunkana._scan.payloads import spans_with_payloads
 from chunkana._scan.text import next_start, skip_space, trim
 from chunkana._scan.units import Unit, atom_of, file_unit

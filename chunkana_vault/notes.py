@@ -10,6 +10,7 @@ from typing import NamedTuple, TypedDict
 import chunkana
 from chunkana import ChunkConfig, Hit, chunk_markdown
 from chunkana.records import Record, RecordMaker, Source
+from chunkana.tools import prose_only
 from chunkana_vault.embedding import Model
 from chunkana_vault.obsidian import link_targets, names_and_tags
 
@@ -42,16 +43,11 @@ class Row(NamedTuple):
     place: str  # JSON of its context and offsets, for passages
 
     def as_hit(self) -> Hit:
+        """With a record's keys. A row has no id, as its `source` tells its document, and keeps its context apart."""
         place = json.loads(self.place)
-        context, ours = (
-            place.pop("context", ""),
-            {"header_path": self.header_path, "chunk_id": "", "context_length": 0, **place},
-        )
-        return Hit(
-            self.content,
-            {"source": self.source, "start_line": self.start_line, "end_line": self.end_line, **ours},
-            context,
-        )
+        context = place.pop("context", "")
+        own = {"header_path": self.header_path, "start_line": self.start_line, "end_line": self.end_line}
+        return Hit(self.content, {"source": self.source, "chunk_id": "", "context_length": 0, **own, **place}, context)
 
 
 class Note(NamedTuple):
@@ -101,10 +97,11 @@ class NoteReader:
         rows = [_row(source, number, leaf) for number, leaf in enumerate(found.leaves)]
         # What gives no chunk, such as link definitions, counts with the chunk before it.
         starts = [*(leaf.start for leaf in found.leaves), len(text)]
-        targets = [link_targets(text[start:end]) for start, end in pairwise([0, *starts[1:-1], len(text)])]
+        prose = prose_only(text)
+        targets = [link_targets(prose[start:end]) for start, end in pairwise([0, *starts[1:-1], len(text)])]
         if not rows:  # it can still be found by its name
             rows = [Row(source, 0, "top-level", "section", "/", 1, 1, "", title, sha256(title.encode()).digest(), "{}")]
-        return Note(rows, *names_and_tags(source, text, starts[0]), targets)
+        return Note(rows, *names_and_tags(source, text, prose[starts[0] :]), targets)
 
     def _size(self) -> int:
         return self._model.max_tokens if self._model.count_tokens else DEFAULT_SIZE

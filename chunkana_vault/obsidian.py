@@ -7,21 +7,20 @@ from urllib.parse import quote, unquote
 
 from chunkana import ParseError, read_front_matter
 
-_CODE = re.compile(r"^ *(`{3,}+|~{3,}+).*?(?:^ *\1|\Z)|`[^`\n]++`", re.MULTILINE | re.DOTALL)
 _TAG = re.compile(r"#(?<!\S#)(?![\d/]++(?![\w/-]))([\w/-]++)")
 _TARGET = re.compile(r"\]\((?!data:)([^\s()]{1,500})|\[\[([^\[\]|]{1,500})\||\]: (?!data:)(\S{1,500})")
 _SCHEME = re.compile(r"\Ahttps?://(?:www\.)?")
 
 
-def names_and_tags(source: str, text: str, body_start: int) -> tuple[list[str], list[str]]:
-    """The file's name, title and aliases; and the tags, in lower case."""
+def names_and_tags(source: str, text: str, prose: str) -> tuple[list[str], list[str]]:
+    """The file's name, title and aliases; and the tags, in lower case. `prose` is the body without its code."""
     try:
         values = {key.lower(): value for key, value in read_front_matter(text, as_text=True).items()}
     except ParseError:
         values = {}
     names = [PurePosixPath(source).stem, *_listed(values, "title"), *_listed(values, "aliases", "alias")]
     tags = [tag for value in _listed(values, "tags", "tag") for tag in value.replace(",", " ").split()]
-    tags += _TAG.findall(_CODE.sub(" ", text[body_start:])) if "#" in text else []
+    tags += _TAG.findall(prose)
     return names, sorted({normal_tag(tag) for tag in tags} - {""})
 
 

@@ -235,3 +235,18 @@ def test_a_later_page_may_have_a_bom_and_never_closes_front_matter():
 def test_a_pages_ids_follow_the_pages_before_it():
     first, second = (split([{"page": 0}, {"page": 1}], [f"# {title}\n\nOne.", "Two."])[1].leaves[0] for title in "AB")
     assert first.id != second.id
+
+
+@pytest.mark.parametrize("opening", ["Dose: 5 mg", "Dear diary,"])
+@pytest.mark.parametrize("size", [90, 900])
+def test_what_opens_each_entry_of_a_diary_is_no_running_header(opening, size):
+    entries = [join(opening, prose(size, word)) for word in WORDS[:4]]
+    entries[0] += " and then she slept"
+    assert embedded("\n\n---\n\n".join(entries)).count(opening) == 4
+
+
+@pytest.mark.parametrize(
+    ("line", "path"), [("Это **важное** замечание", "/"), ("**Важное замечание**", "/Важное замечание")]
+)
+def test_one_bold_word_makes_no_heading_in_any_script(line, path):
+    assert paths(join("Intro text.", line, "More text.\n\f\nPage two."))[-1] == path

@@ -8,6 +8,7 @@ from chunkana import (
     AdaptiveSizeConfig,
     ChunkConfig,
     StreamingConfig,
+    analyze_markdown,
     chunk_hierarchical,
     chunk_markdown,
     chunk_stream,
@@ -350,3 +351,14 @@ def test_stream_windows_count_up_from_zero():
     windows = [chunk.metadata["stream_window_index"] for chunk in chunks]
     assert windows == sorted(windows)
     assert windows[0] == 0 < windows[-1] <= len(text) // 50_000 + 1
+
+
+@pytest.mark.parametrize("lead_in", ["To renew:", "Blueprints:"])
+def test_a_cue_is_a_whole_word(lead_in):
+    (chunk,) = chunk_markdown(f"Old way:\n\n```py\na\n```\n\n{lead_in}\n\n```sh\nb\n```")
+    assert "code_relationship" not in chunk.metadata
+
+
+def test_the_shape_of_a_grid_table():
+    (grid,) = analyze_markdown("+---+---+\n| a | b |\n+===+===+\n| 1 | 2 |\n+---+---+").tables
+    assert (grid.column_count, grid.row_count) == (2, 1)

@@ -34,7 +34,8 @@ def test_the_budget_holds_and_every_span_is_shown_in_order(text, budget, measure
     for passage in passages:
         source, spans = text if passage.metadata["source"] == "a" else TEXT, passage.metadata["spans"]
         assert spans == sorted(spans) and len(spans) == len(passage.metadata["lines"])
-        assert "data:" in source or all(letters(source[start:end]) in letters(passage.text) for start, end in spans)
+        has_hidden_text = any(mark in source for mark in ("data:", "<", "%%"))
+        assert has_hidden_text or all(letters(source[start:end]) in letters(passage.text) for start, end in spans)
 
 
 def test_neighbouring_hits_are_joined_and_cited():
@@ -82,6 +83,7 @@ def test_a_lead_in_never_comes_without_its_list():
         ("installing gauges", "The gauge is installed with two bolts and a bracket."),
         ("расписание паромов", "Расписания на каждый паром висят у причала в порту."),
         ("渡口几点开门", "渡口每天早上七点开门。"),
+        ("skip", "Hidden folders are skipped."),
         ("C++", "The driver is written in C++ and needs no runtime."),
     ],
 )
@@ -138,3 +140,28 @@ def test_bad_input():
         select_passages("a", ["a"], 0)
     with pytest.raises(TypeError, match="Hit"):
         select_passages("a", [1])
+
+
+def test_a_tight_budget_gives_neither_half_a_fence_nor_a_lone_lead_in():
+    text = (
+        "# Setup\n\nTo set up the agent, run this command:\n\n```sh\n"
+        + "apt-get install -y libfoo libbar\n" * 10
+        + "```"
+    )
+    for budget in range(120, 500, 10):
+        (passage,) = select_passages("agent", hits_of(text, chunk_size=800), budget)
+        assert "apt-get" in passage.text and passage.text.count("```") % 2 == 0, budget
+
+
+def test_a_list_that_was_shortened_says_so():
+    items = "- A passport\n- The booking number\n- A vaccination card"
+    text = join("For boarding you must bring all of these documents:", items)
+    assert select_passages("boarding", [text], 75)[0].text.endswith("- A passport\n…")
+    assert select_passages("boarding", [text])[0].text == text
+
+
+def test_comments_in_a_hit_are_left_out():
+    table = "| To | Fare |\n|-|-|\n| Iona | 9<!-- 8 --> |"
+    text = join("The fare is 9 crowns.<!-- margin --> Pay aboard. %%ask%%", table, "`<!-- x -->`")
+    (passage,) = select_passages("fare", [text])
+    assert passage.text == "The fare is 9 crowns. Pay aboard.\n\n|To|Fare|\n|-|-|\n|Iona|9|\n\n`<!-- x -->`"

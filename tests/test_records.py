@@ -231,3 +231,9 @@ def test_a_record_that_is_split_again_keeps_its_place_in_the_document():
             assert [metadata[key] for key in keys] == ["/A/B/C/Fares/GET /d", "A/B", "mine", "C", "Fares", "get-d"]
             assert child.context.startswith("A/B") and metadata.keys() == parent.metadata.keys()
             assert ("Skye" in child.text) == ("| To | Price |\n|---|---|\n| Skye" in child.context + child.text)
+
+
+def test_overlap_does_not_bring_back_what_cleaning_removed():
+    text = f"{prose(100)} <!-- secret --> See [it](http://a.b/c).\n\n{prose(140, 'Kiln')}"
+    (found,) = RecordMaker(chunk_size=220, chunk_overlap=60, clean_text=True, embed_overlap=True).split([Source(text)])
+    assert "See it.\nKiln" in found.leaves[1].text and "secret" not in found.leaves[1].text

@@ -83,3 +83,8 @@ def test_a_row_under_a_merged_cell_of_pipes_carries_its_label():
 def test_sentence_ends(end):
     chunks = chunk_markdown(f"One two three four{end} " * 6, ChunkConfig(75))
     assert len(chunks) > 1 and all(chunk.content.endswith(end) for chunk in chunks)
+
+
+def test_a_script_ends_only_at_its_own_closing_tag():
+    chunks = chunk_markdown('<script>\nvar a="</pre>";\nsecret\n</script>\n\nText.')
+    assert render_for_embedding(chunks) == ["Text."]

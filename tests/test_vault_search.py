@@ -179,3 +179,12 @@ def test_an_assistant_can_search_and_read_only_the_vault(vault, tmp_path):
                 assert refusal.is_error and "xyzzy" not in refusal.content[0].text
 
     asyncio.run(talk())
+
+
+def test_tags_and_links_count_only_in_prose(vault):
+    text = "Text. #real\n\n    #include <x>\n\n<!-- #secret -->\n\n> ```\n> #define\n> ```\n\n$$ #x $$"
+    write(vault.path, {"c.md": text + "\n\n%% [[Plot|it]] %%"})
+    vault.index()
+    tags = ["real", "include", "secret", "define", "x"]
+    assert [tag for tag in tags if vault.keyword_search("text", tags=tag)] == ["real"]
+    assert not vault.keyword_search("plot")

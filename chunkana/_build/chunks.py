@@ -23,30 +23,30 @@ class Builder:
         self.last: Chunk | None = None  # it still lacks the start of the next chunk as its overlap
         self._count = 0
 
-    def build(self, piece: Slice) -> Chunk:
+    def build(self, sliced: Slice) -> Chunk:
         """The next chunk. This completes the one before."""
         cutter = self.cutter
-        metadata = describe(cutter.document, cutter.plan, piece, self._count)
+        metadata = describe(cutter.document, cutter.plan, sliced, self._count)
         if cutter.title:
             metadata["title"] = cutter.title
-        if piece.previous_tail:
-            metadata["previous_content"] = piece.previous_tail
-            metadata["overlap_size"] = self._overlap_size(piece)
-        if self.last is not None and piece.head:
-            self.last.metadata["next_content"] = piece.head
+        if sliced.previous_tail:
+            metadata["previous_content"] = sliced.previous_tail
+            metadata["overlap_size"] = self._overlap_size(sliced)
+        if self.last is not None and sliced.opening:
+            self.last.metadata["next_content"] = sliced.opening
         chunk: Chunk = _NEW(Chunk)  # these fields need none of the checks in `Chunk.__init__`
-        chunk.content = piece.content
-        chunk.start_line = piece.start_line
-        chunk.end_line = piece.end_line
+        chunk.content = sliced.content
+        chunk.start_line = sliced.start_line
+        chunk.end_line = sliced.end_line
         chunk.metadata = metadata
-        chunk.render_hints = hints_for(cutter.document, piece)
+        chunk.render_hints = hints_for(cutter.document, sliced)
         self.last = chunk
         self._count += 1
         return chunk
 
-    def _overlap_size(self, piece: Slice) -> int:
-        options, length = self.cutter.plan.options, len(piece.previous_tail)
-        return length if options.scale.counts_characters else min(options.overlap, ceil(length / piece.cut.ratio))
+    def _overlap_size(self, sliced: Slice) -> int:
+        options, length = self.cutter.plan.options, len(sliced.previous_tail)
+        return length if options.scale.counts_characters else min(options.overlap, ceil(length / sliced.cut.ratio))
 
     def completed(self) -> Iterator[Chunk]:
         """Build as far as the cutter can go, and give each chunk when it is complete. `last` is never that."""

@@ -2,12 +2,12 @@
 
 from chunkana._cut.bindings import is_prose, paragraph_before
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.blocks import Block, Container
 from chunkana._scan.code_cues import code_role
+from chunkana._scan.document import Document
 from chunkana._scan.inline import spans_of
 from chunkana._scan.spans import Markup
 from chunkana._scan.tables import table_shape
-from chunkana._scan.text import run_end
 from chunkana.config import ChunkConfig
 from chunkana.elements import FencedBlock, LatexBlock, ListBlock, TableBlock
 
@@ -31,7 +31,7 @@ def _fenced(document: Document, index: int, config: ChunkConfig) -> FencedBlock:
         fence.start,
         fence.end,
         view[fence.text_start],
-        run_end(view, fence.text_start, fence.end) - fence.text_start,
+        len(fence.fence_marks(view)),
         fence.is_closed,
         code_role(view, fence, before if before >= 0 else fence.start, after.end if has_after else fence.end),
         before >= 0,
@@ -67,8 +67,7 @@ def _list_block(document: Document, outer: Container) -> ListBlock:
         count, depth = count + opened, max(depth, len(items))
         if opened and view[block.text_start : block.text_start + 4].rstrip() in ("[ ]", "[x]", "[X]"):
             has_checkbox = True
-    mark = view[outer.start : blocks[0].text_start].lstrip(" \t>")[:1]
-    kind = "checkbox" if has_checkbox else "numbered" if mark.isdigit() else "bullet"
+    kind = "checkbox" if has_checkbox else "numbered" if _items_around(blocks[0])[-1].is_numbered else "bullet"
     return ListBlock(
         document.text[outer.start : outer.end], blocks[0].line, _last_line(view, blocks[-1]), count, depth, kind
     )

@@ -1,16 +1,16 @@
 """What a chunk knows beyond its metadata, so that a renderer can be a pure function of chunks."""
 
 from chunkana._build.slices import Slice
-from chunkana._scan.blocks import Document
+from chunkana._scan.document import Document
 from chunkana._scan.links import labels_used
 from chunkana._scan.regions import find_regions, reads_alone
 from chunkana.chunk import RenderHints
 
 
-def hints_for(document: Document, piece: Slice) -> RenderHints | None:
-    cut, content, removed = piece.cut, piece.content, piece.removed
+def hints_for(document: Document, sliced: Slice) -> RenderHints | None:
+    cut, content, removed = sliced.cut, sliced.content, sliced.removed
     labels = labels_used(content, document.labels) if document.labels else None
-    needs_regions = not reads_alone(document, piece.blocks, cut.start, cut.end)
+    needs_regions = not reads_alone(document, sliced.blocks, cut.start, cut.end)
     if cut.spare < 0 and not labels and not needs_regions:
         return None
     hints: RenderHints = {}

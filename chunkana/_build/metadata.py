@@ -1,5 +1,6 @@
 """What a chunk says about itself. docs/metadata.md describes each key."""
 
+from sys import intern
 from typing import Final, cast
 
 from chunkana._build.slices import Slice
@@ -9,8 +10,9 @@ from chunkana._cut.plan import Plan
 from chunkana._cut.table_groups import table_groups
 from chunkana._native import mypyc_attr
 from chunkana._scan import grains, kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
 from chunkana._scan.code_cues import Relation, code_role
+from chunkana._scan.document import Document
 from chunkana._scan.tables import header_rows
 from chunkana._scan.text import skip_space
 from chunkana.chunk import ChunkMetadata, ContentType
@@ -20,12 +22,12 @@ _USUAL_KEYS: Final = (
     "chunk_index content_type strategy header_path header_path_list start_index end_index has_code chunk_type "
     "header_level headings_shown"
 )
-# Copying a dict that has the keys is quicker than growing one.
-_TEMPLATE: Final = cast(ChunkMetadata, dict.fromkeys(_USUAL_KEYS.split()))
+# Copying a dict that has the keys is quicker than growing one, and interned keys are found by identity.
+_TEMPLATE: Final = cast(ChunkMetadata, dict.fromkeys(map(intern, _USUAL_KEYS.split())))
 
 
-def describe(document: Document, plan: Plan, piece: Slice, index: int) -> ChunkMetadata:
-    cut, blocks = piece.cut, piece.blocks
+def describe(document: Document, plan: Plan, sliced: Slice, index: int) -> ChunkMetadata:
+    cut, blocks = sliced.cut, sliced.blocks
     place, owner, contents = cut.place, cut.place.owner, Contents(blocks)
     metadata = _TEMPLATE.copy()
     metadata["chunk_index"] = index
@@ -50,7 +52,7 @@ def describe(document: Document, plan: Plan, piece: Slice, index: int) -> ChunkM
     if place.others is not None:
         metadata["sub_headers"] = place.others
     if document.pages:
-        metadata["start_page"], metadata["end_page"] = pages_of(document, piece)
+        metadata["start_page"], metadata["end_page"] = pages_of(document, sliced)
     if cut.carried is not NOTHING_CARRIED:
         _describe_carried(metadata, cut)
     if contents.has_table:
@@ -92,9 +94,9 @@ def is_preamble(cut: Cut, plan: Plan) -> bool:
     return cut.place.is_before_headings and plan.has_preamble
 
 
-def pages_of(document: Document, piece: Slice) -> tuple[int, int]:
+def pages_of(document: Document, sliced: Slice) -> tuple[int, int]:
     """Those of its text, without the markers and furniture at its ends."""
-    cut, seen = piece.cut, [block for block in piece.blocks if not block.kind.parts_pages] or piece.blocks
+    cut, seen = sliced.cut, [block for block in sliced.blocks if not block.kind.is_between_pages] or sliced.blocks
     return document.page_at(max(cut.start, seen[0].text_start)), document.page_at(min(cut.end, seen[-1].end) - 1)
 
 

@@ -3,7 +3,7 @@
 from chunkana._scan.prose import character_start, is_unspaced
 
 
-def head(text: str, size: int) -> str:
+def opening(text: str, size: int) -> str:
     """At most `size` characters from the start, ending with a whole word."""
     if size >= len(text):
         return text

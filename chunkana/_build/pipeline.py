@@ -1,7 +1,6 @@
 """The stages in their order, for a whole text."""
 
 from chunkana._build.chunks import build_all
-from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter, usable_title
 from chunkana._cut.plan import Options, Plan
 from chunkana._outline.anchors import add_anchors
@@ -9,7 +8,7 @@ from chunkana._outline.census import take_census
 from chunkana._outline.converted.recovery import recover
 from chunkana._outline.headings import Outline
 from chunkana._outline.signs import Signs
-from chunkana._scan.blocks import Document
+from chunkana._scan.document import Document
 from chunkana._scan.scanner import scan, scan_fragment
 from chunkana.chunk import Chunk
 from chunkana.limits import MAX_CONVERTED
@@ -31,13 +30,13 @@ def outline_of(text: str, options: Options) -> Outline:
 
 
 def cutter_for(text: str, options: Options, title: str) -> Cutter:
-    return _cutter(outline_of(text, options), options, title, "", [])
+    return _cutter(outline_of(text, options), options, title, "")
 
 
 def cutter_for_parts(
-    text: str, options: Options, title: str, reserved: str, breaks: list[int], above: list[tuple[int, str]] | None
+    text: str, options: Options, title: str, reserved: str, above: list[tuple[int, str]] | None
 ) -> Cutter:
-    """For records. `reserved` is what the caller will put around each chunk, and no chunk crosses one of `breaks`.
+    """For records. `reserved` is what the caller will put around each chunk.
 
     If the text is a piece of a document, `above` has the headings that it stands under.
     """
@@ -51,40 +50,13 @@ def cutter_for_parts(
         outline.start_under(above)
     outline.add(0)
     add_anchors(outline)
-    return _cutter(outline, options, title, reserved, _around_furniture(document, breaks) if breaks else breaks)
+    return _cutter(outline, options, title, reserved)
 
 
-def _around_furniture(document: Document, breaks: list[int]) -> list[int]:
-    """The breaks, and more that set the furniture at each page's top and foot apart."""
-    blocks, found = document.blocks, set(breaks)
-    for position in [0, *breaks, len(document.view)]:
-        first = last = document.index_at(position)
-        while first and blocks[first - 1].kind.is_furniture:
-            first -= 1
-        while last < len(blocks) and blocks[last].kind.is_furniture:
-            last += 1
-        if first < last:
-            found.update([block.start for block in blocks[first : first + 1] + blocks[last : last + 1]])
-    return sorted(found)
-
-
-def cuts_with_text(cutter: Cutter, start: int) -> list[Cut]:
-    """The cuts from `start` on, without those that are only furniture."""
-    document = cutter.document
-    return [
-        cut
-        for cut in cutter.all_cuts()
-        if cut.start >= start
-        and not (document.pages and all(block.kind.is_furniture for block in document.blocks_in(cut.start, cut.end)))
-    ]
-
-
-def _cutter(outline: Outline, options: Options, title: str, reserved: str, breaks: list[int]) -> Cutter:
+def _cutter(outline: Outline, options: Options, title: str, reserved: str) -> Cutter:
     plan = Plan(options, take_census(outline.document, options.adaptive is not None))
     cutter = Cutter(outline, plan, usable_title(title, plan), reserved)
     cutter.take_sections()
-    if breaks:
-        cutter.break_at(breaks)
     return cutter
 
 

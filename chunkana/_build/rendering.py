@@ -3,8 +3,8 @@
 from typing import Any, cast
 
 from chunkana._cut.context import Context, full_context
-from chunkana._scan.blocks import NO_LABELS
 from chunkana._scan.cleaning import clean
+from chunkana._scan.document import NO_LABELS
 from chunkana._scan.regions import Reading, Region, find_regions
 from chunkana._scan.scanner import scan_fragment
 from chunkana.chunk import Chunk, ChunkMetadata, RenderHints

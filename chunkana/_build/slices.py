@@ -1,6 +1,6 @@
 """A cut's text, lines and overlap, which chunks and records both have."""
 
-from chunkana._build.overlap import head, tail
+from chunkana._build.overlap import opening, tail
 from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter
 from chunkana._native import mypyc_attr
@@ -18,7 +18,7 @@ class Slice:
         self.start_line = 0
         self.end_line = 0
         self.previous_tail = ""  # the end of the slice before, as this one's overlap
-        self.head = ""  # its own start, as the overlap of the slice before
+        self.opening = ""  # its own start, as the overlap of the slice before
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
@@ -37,18 +37,18 @@ class Slicer:
         blocks = document.blocks_in(cut.start, cut.end)
         if self.options.strips_block_ids:
             removed = block_ids_in(document, cut.start, cut.end)
-            piece = Slice(cut, blocks, without_ranges(document.text, cut.start, cut.end, removed), removed)
+            sliced = Slice(cut, blocks, without_ranges(document.text, cut.start, cut.end, removed), removed)
         else:
-            piece = Slice(cut, blocks, document.text[cut.start : cut.end], None)
+            sliced = Slice(cut, blocks, document.text[cut.start : cut.end], None)
         if cut.start + document.offset != self._following:
             self._line = blocks[0].line + document.view.count("\n", blocks[0].start, cut.start)
-        piece.start_line = self._line
-        piece.end_line = self._end_line(cut, blocks[-1])
+        sliced.start_line = self._line
+        sliced.end_line = self._end_line(cut, blocks[-1])
         has_previous, has_next = self._following >= 0, cut.following < len(document.view)
         if has_previous or has_next:
-            self._add_overlap(piece, has_previous, has_next)
+            self._add_overlap(sliced, has_previous, has_next)
         self._following = cut.following + document.offset
-        return piece
+        return sliced
 
     def _end_line(self, cut: Cut, last: Block) -> int:
         """A slice's lines run through the blank lines after it."""
@@ -63,12 +63,12 @@ class Slicer:
         ends_line = following < len(view) and view.find("\n", cut.end, following) >= 0
         return self._line - 1 if ends_line else self._line
 
-    def _add_overlap(self, piece: Slice, has_previous: bool, has_next: bool) -> None:
-        wanted, most = self.options.overlap * piece.cut.ratio, self.options.overlap_cap * len(piece.content)
+    def _add_overlap(self, sliced: Slice, has_previous: bool, has_next: bool) -> None:
+        wanted, most = self.options.overlap * sliced.cut.ratio, self.options.overlap_cap * len(sliced.content)
         reach = int(wanted if wanted < most else most)
         if reach and has_previous:
-            piece.head = head(piece.content, reach)
-        piece.previous_tail, self._tail = self._tail, tail(piece.content, reach) if reach and has_next else ""
+            sliced.opening = opening(sliced.content, reach)
+        sliced.previous_tail, self._tail = self._tail, tail(sliced.content, reach) if reach and has_next else ""
 
 
 def slices_of(cutter: Cutter, cuts: list[Cut]) -> list[Slice]:

@@ -11,7 +11,7 @@ from chunkana._outline.census import Census
 from chunkana._outline.headings import Outline
 from chunkana._outline.signs import Signs
 from chunkana._read.windows import Windows
-from chunkana._scan.blocks import Document
+from chunkana._scan.document import Document
 from chunkana._scan.front_matter import body_start, may_be_unfinished
 from chunkana._scan.resuming import StreamScanner
 from chunkana.chunk import Chunk

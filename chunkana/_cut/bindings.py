@@ -6,9 +6,10 @@ from chunkana._cut.plan import Plan
 from chunkana._cut.table_groups import table_group_across
 from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.blocks import Block, Container
 from chunkana._scan.code_cues import Relation
-from chunkana._scan.labels import explains, is_label
+from chunkana._scan.document import Document
+from chunkana._scan.labels import ends_with_colon, explains, is_label
 
 # The strengths of bonds.
 _WEAK: Final = 1
@@ -91,7 +92,7 @@ class Bindings:
     def _add_label(self, bonds: list[Bond], index: int) -> None:
         """A label stays with the start of its text, as a heading does, and with all of a block that can't be cut."""
         view, above, block = self.document.view, self.document.blocks[index - 1], self.document.blocks[index]
-        if above.start < self.low or block.kind is kinds.HEADING or block.kind.parts_pages:
+        if above.start < self.low or block.kind is kinds.HEADING or block.kind.is_between_pages:
             return
         if explains(view, block, above):
             lead_in = paragraph_before(self.document, index - 1, self.low, self.plan.options.longest_lead_in)
@@ -104,7 +105,7 @@ class Bindings:
     def has_only_labels(self, first: int, cut: int) -> bool:
         """Whether all the text from `first` to a cut between blocks only says what follows."""
         blocks, index = self.document.blocks, self.document.index_at(cut)
-        if blocks[index].start < cut or blocks[index].kind is kinds.HEADING or blocks[index].kind.parts_pages:
+        if blocks[index].start < cut or blocks[index].kind is kinds.HEADING or blocks[index].kind.is_between_pages:
             return False
         count = index - self.document.index_at(first)
         return 0 < count <= _MOST_LABELS and all(self._is_label(index - back) for back in range(1, count + 1))
@@ -154,7 +155,7 @@ class Bindings:
     def _announces(self, index: int) -> bool:
         blocks, view = self.document.blocks, self.document.view
         end = blocks[index - 1 if index and blocks[index].kind is kinds.CLOSER else index].end
-        return view[end - 1] == ":" or view[end - 1] == "："
+        return ends_with_colon(view, end)
 
 
 def is_prose(block: Block) -> bool:

@@ -151,7 +151,10 @@ class Search:
         return self._cut
 
     def _among_headings(self, stop: int, block_end: int) -> Boundary:
-        """The headings leave no room for their first block, so some or all of them go ahead alone."""
+        """The headings leave no room for their first block, so some or all of them go ahead alone.
+
+        `block_end` is that block's end if it has to stay whole, and else 0.
+        """
         outline, start, body = self.outline, self.start, self.body
         later = outline.headings[outline.index_from(start + 1) : outline.index_from(min(body, stop + 1))]
         later = [heading for heading in later if heading.before > start]

@@ -4,7 +4,8 @@ from typing import Final
 
 from chunkana._cut.bindings import paragraph_before
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.blocks import Block, Container
+from chunkana._scan.document import Document
 from chunkana._scan.headers import row_labels
 from chunkana._scan.pages import MOST_BETWEEN_PAGES
 from chunkana._scan.tables import header_rows
@@ -38,7 +39,7 @@ def carried_over(document: Document, start: int, cut: int, carried: Carried) -> 
     found.introduction = carried.introduction if is_older else _introduction(document, outer_start, start)
     labels = _parent_items(document, block, start, cut, carried, found)
     if is_inside and kind is kinds.FENCE:
-        found.open_fence = _opening_fence(document.view, block)
+        found.open_fence = block.fence_marks(document.view)[:MAX_LEAD_IN] + block.language
     elif is_inside and kind.is_table and (block.header or block.start < block.head_end < cut):
         found.table_header = block.header or header_rows(document.text, block)
         labels += [
@@ -52,9 +53,9 @@ def carried_over(document: Document, start: int, cut: int, carried: Carried) -> 
 def _first_text_block(document: Document, cut: int) -> Block:
     """A table that goes on from the page before may follow that page's furniture."""
     blocks, index = document.blocks, document.index_at(cut)
-    if blocks[index].kind.parts_pages:
+    if blocks[index].kind.is_between_pages:
         for block in blocks[index : index + MOST_BETWEEN_PAGES]:
-            if not block.kind.parts_pages:
+            if not block.kind.is_between_pages:
                 return block if block.header and block.start - cut < MAX_LEAD_IN else blocks[index]
     return blocks[index]
 
@@ -83,11 +84,6 @@ def _item_label(document: Document, item: Container) -> str:
     return short_label(
         document.view[first.text_start : min(first.end, first.text_start + 5 * MAX_LEAD_IN)], document.labels
     )
-
-
-def _opening_fence(view: str, fence: Block) -> str:
-    marks = view[fence.text_start : min(fence.head_end, fence.text_start + MAX_LEAD_IN)]
-    return marks[: len(marks) - len(marks.lstrip(marks[0]))] + fence.language
 
 
 def _introduction(document: Document, position: int, low: int) -> str:

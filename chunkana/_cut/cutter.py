@@ -10,6 +10,7 @@ from chunkana._cut.engine import Engine
 from chunkana._cut.fitting import Fitter
 from chunkana._cut.gauge import Room
 from chunkana._cut.plan import Plan
+from chunkana._cut.scale import Scale
 from chunkana._cut.sections import add_heading, with_breaks
 from chunkana._native import mypyc_attr
 from chunkana._outline.headings import Outline
@@ -118,6 +119,11 @@ def usable_title(title: str, plan: Plan) -> str:
     if not title:
         return title
     title = " ".join(title.split())[:MAX_TITLE]
-    while title and plan.options.counts_context and 2 * plan.options.scale.size(title + "\n\n") > plan.limit:
+    return shortened(title, "\n\n", plan.options.scale, plan.limit // 2) if plan.options.counts_context else title
+
+
+def shortened(title: str, after: str, scale: Scale, room: int) -> str:
+    """As much of a title as fits `room` with the text that comes after it."""
+    while title and scale.size(title + after) > room:
         title = title[: len(title) * 3 // 4].rstrip()
     return title

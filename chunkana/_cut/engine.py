@@ -98,7 +98,8 @@ class Engine:
         room, start = search.room, search.start
         early = None
         if section_end - start <= 2 * room.limit and not self.plan.strategy.fills:
-            early = search.short_of_limit((start + section_end) // 2 + room.limit // 16, section_end)
+            past_middle = (start + section_end) // 2 + room.limit // 16  # since a search only goes back
+            early = search.short_of_limit(past_middle, section_end)
             if early is not None and early.grain is grains.PARAGRAPH:
                 return early
         full = search.before(start + room.limit)

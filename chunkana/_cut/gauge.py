@@ -5,7 +5,7 @@ from typing import Final
 from chunkana._cut.context import Context
 from chunkana._cut.plan import Plan
 from chunkana._native import mypyc_attr
-from chunkana._scan.blocks import Document
+from chunkana._scan.document import Document
 
 AIM: Final = 0.92  # of a limit in tokens, since a chunk that comes out too large has to be measured twice
 DOUBT: Final = 1.5  # a block estimated at up to this many limits may yet fit

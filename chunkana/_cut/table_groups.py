@@ -1,7 +1,8 @@
 """Neighbouring tables, for `group_related_tables`."""
 
 from chunkana._cut.plan import Plan
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 
 
 def table_group_across(document: Document, plan: Plan, cut: int, low: int, high: int) -> list[Block] | None:

@@ -5,7 +5,7 @@ import unicodedata
 from typing import Final
 
 from chunkana._outline.headings import Outline
-from chunkana._scan.regions import attributes_start
+from chunkana._scan.sites import attributes_start
 from chunkana._scan.titles import heading_title
 
 _ID: Final = re.compile(r"#([^\s{}]+?)(?:\*/)?[\s}]")

@@ -2,7 +2,8 @@
 
 from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 from chunkana._scan.prose import SENTENCE_END
 
 

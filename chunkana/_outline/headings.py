@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from chunkana._native import mypyc_attr
-from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.blocks import Block, Container
+from chunkana._scan.document import Document
 from chunkana._scan.pages import MOST_BETWEEN_PAGES
 from chunkana._scan.text import skip_space
 from chunkana._scan.titles import heading_title
@@ -70,7 +71,7 @@ class Outline:
         document = self.document
         first = document.blocks[0] if document.blocks else None
         shown = heading_title(document.view, first, document.labels, False) if first and first.level else None
-        for level, title in above:
+        for level, title in above:  # a record tells levels only down to h3, so 4 may stand for a deeper one
             if title == shown and first is not None and level >= min(first.level, 4):
                 return
             heading = Heading(level, title, self.headings[-1] if self.headings else ROOT)

@@ -4,12 +4,13 @@ from typing import Final
 
 from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 from chunkana._scan.pages import LONGEST_PAGE, interrupts_text
 from chunkana._scan.text import NINE, ZERO
 from chunkana.limits import MAX_CONVERTED
 
-_SHORTEST_PAGE: Final = 200
+_LEAST_BETWEEN_NUMBERS: Final = 200
 _SHORTEST_WITH_PAGES: Final = 1200
 _LONGEST_LINE: Final = 400
 _MOST_NUMBERS: Final = 10_000
@@ -99,7 +100,7 @@ class Signs:
         if self._numbers is None:
             self._numbers = {}
         before, run = self._numbers.get(number - 1, (position, 0))
-        run = run + 1 if position - before >= _SHORTEST_PAGE else 1
+        run = run + 1 if position - before >= _LEAST_BETWEEN_NUMBERS else 1
         self._numbers[number] = (position, run)
         self.are_found = self.are_found or run >= 3 + self._extra
 

@@ -47,7 +47,7 @@ class Writer:
         self.has_leaders = False
         self._parts: list[str] = []
         self._gap = ""  # goes before the next text, unless white space stands there
-        self._parts_words = False  # the same for a space between two letters or digits
+        self._separates_words = False  # the same for a space between two letters or digits
         self._has_skipped = False
 
     def result(self, end: int) -> str:
@@ -125,9 +125,9 @@ class Writer:
         is_image, start = span.kind is Markup.IMAGE or span.kind is Markup.TEMPLATE, span.start
         stands_apart = is_image or (start > 0 and (self.view[start - 1] in ")]" or self.view[start - 1].isdigit()))
         self.copy(start)
-        self._parts_words = self._parts_words or stands_apart
+        self._separates_words = self._separates_words or stands_apart
         self.write_text_of(span)
-        self._parts_words = self._parts_words or is_image
+        self._separates_words = self._separates_words or is_image
 
     def _write_tag(self, tag: Span) -> None:
         self.leave_out(tag.start, tag.end)
@@ -142,10 +142,10 @@ class Writer:
         elif name == "br" or name in html.BLOCK_TAGS:
             self._gap = self._gap or " "
         elif name not in html.WITHIN_WORD_TAGS:
-            self._parts_words = True
+            self._separates_words = True
             if name == "img" and (alt := _ALT.search(self.text, tag.start, tag.end)):
                 self.write(unescape(alt[1] or alt[2] or ""))
-                self._parts_words = True
+                self._separates_words = True
 
     def _end_cell(self, mark: str) -> None:
         if self._gap == " ":
@@ -158,7 +158,7 @@ class Writer:
         self.copy(span.start)
         if not text.strip() or span.start == 0 or view[span.start - 1].isspace():
             self.write_text_of(span)
-            self._parts_words = True
+            self._separates_words = True
             return
         is_grouped = text.lstrip("+-−").isalnum() or (text[0] in "[(" and text[-1] in "])")
         is_clear = is_grouped and not view[span.end : span.end + 1].isalnum()
@@ -169,11 +169,11 @@ class Writer:
     def _write_html_code(self, span: Span) -> None:
         self.copy(span.start)
         stands_apart, outer = span.name not in html.WITHIN_WORD_TAGS, self.reading
-        self._parts_words = self._parts_words or stands_apart
+        self._separates_words = self._separates_words or stands_apart
         self.reading = Reading.LITERAL
         self.write_text_of(span)
         self.reading = outer
-        self._parts_words = self._parts_words or stands_apart
+        self._separates_words = self._separates_words or stands_apart
 
     def leave_out(self, start: int, end: int) -> None:
         self.copy(start)
@@ -200,14 +200,14 @@ class Writer:
     def write(self, text: str) -> None:
         if not text:
             return
-        if self._parts and (self._gap or self._parts_words):
+        if self._parts and (self._gap or self._separates_words):
             last = self._parts[-1][-1]
             if self._gap and not (last.isspace() or text[0].isspace()):
                 self._parts.append(self._gap)
             elif last.isalnum() and text[0].isalnum():
                 self._parts.append(" ")
         self._parts.append(text)
-        self._gap, self._parts_words, self._has_skipped = "", False, False
+        self._gap, self._separates_words, self._has_skipped = "", False, False
 
     def _without_empty_lines(self, text: str) -> str:
         """A line that held only what was left out goes too."""

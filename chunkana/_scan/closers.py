@@ -55,7 +55,7 @@ class Closers:
 
     def math_end(self, start: int) -> int:
         view, has_dollars = self.view, self.view[start] == "$"
-        if view[start + 1] == "b":
+        if view.startswith("\\begin", start):
             end = self._partner(_ENVIRONMENT_TAG, start)
         else:
             end = self._next(_DOLLARS if has_dollars else _CLOSING_BRACKET, start + 2)[1]

@@ -9,7 +9,7 @@ from chunkana._scan.blocks import Block
 _OUTPUT_LANGUAGES: Final = frozenset(("output", "stdout", "stderr", "result", "log"))
 _PLAIN_LANGUAGES: Final = frozenset(("", "text", "txt", "plain", "plaintext", "console"))
 _OUTPUT: Final = re.compile(r"(?:outputs?|results?|prints?|displays?|shows?|will see|should see|вывод|результат)\b")
-_BEFORE: Final = re.compile(r"\b(?:before|old|bad|original|instead of|до|было)\b")
+_BEFORE: Final = re.compile(r"(?:before|old|bad|original|instead of|до|было)\b")
 _AFTER: Final = re.compile(r"(?:after|new|good|better|fixed|becomes|после|стало)\b")
 _CUE_CHARS: Final = 60
 _COMMENT_MARKS: Final = ("#", "//", "--", "/*")
@@ -68,7 +68,11 @@ def _is_output_of(first: Block, second: Block, lead_in: str) -> bool:
 
 
 def _has(cue: re.Pattern[str], text: str) -> bool:
-    return bool(text) and cue.search(text) is not None
+    """As a whole word. A pattern that opens with `\\b` would be searched for far more slowly."""
+    found = cue.search(text) if text else None
+    while found is not None and found.start() and text[found.start() - 1].isalnum():
+        found = cue.search(text, found.start() + 1)
+    return found is not None
 
 
 def _lead_in(view: str, fence: Block, low: int) -> str:

@@ -3,9 +3,10 @@
 from typing import Final
 
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 from chunkana._scan.inline import spans_of
-from chunkana._scan.prose import character_start, sentence_after
+from chunkana._scan.prose import FIRST_OTHER_STOP, character_start, sentence_after
 from chunkana._scan.spans import Markup, span_across
 from chunkana._scan.tables import HTML_ROW, is_delimiter_row
 from chunkana._scan.text import line_end, next_start, trim
@@ -17,7 +18,7 @@ _LONGEST_ITEM: Final = 200
 def divisions(document: Document, block: Block, low: int, longest: int) -> list[tuple[int, int]]:
     """Their ranges, from `low` on. A table's header, and what no reader sees, are in none."""
     view, kind, start = document.view, block.kind, max(low, block.start)
-    if kind.is_unseen or kind is kinds.RULE or _is_all_unseen(document, block):
+    if kind.is_unseen or kind is kinds.RULE or comments_in(document, block) == [(block.text_start, block.end)]:
         return []
     starts = [start]
     if kind.is_table and block.start < block.head_end < block.end:
@@ -36,15 +37,13 @@ def divisions(document: Document, block: Block, low: int, longest: int) -> list[
     return ranges
 
 
-def _is_all_unseen(document: Document, block: Block) -> bool:
-    if block.kind is not kinds.COMMENT and block.kind is not kinds.RAW_HTML:
-        return False
+def comments_in(document: Document, block: Block) -> list[tuple[int, int]]:
+    """The ranges of its comments, scripts and styles."""
+    view = document.view
+    if view.find("<", block.start, block.end) < 0 and view.find("%%", block.start, block.end) < 0:
+        return []
     spans = spans_of(document, block)
-    return (
-        len(spans) == 1
-        and spans[0].kind is Markup.UNSEEN
-        and spans[0].end - spans[0].start == block.end - block.text_start
-    )
+    return [(span.start, span.end) for span in spans if span.kind is Markup.UNSEEN and view[span.start] in "<%"]
 
 
 def _row_starts(view: str, table: Block, start: int) -> list[int]:
@@ -62,7 +61,8 @@ def _sentence_starts(document: Document, block: Block, last: int) -> list[int]:
     view, starts, low = document.view, list[int](), last
     for position in range(last + _SHORTEST - 1, block.end - 1):
         code = ord(view[position])
-        if position - last >= _SHORTEST - 1 and (code <= ord("?") or code > 0x0580) and code != ord(" "):
+        may_be_stop = (code <= ord("?") and code != ord(" ")) or code >= FIRST_OTHER_STOP
+        if may_be_stop and position - last >= _SHORTEST - 1:
             start = sentence_after(view, position, low, block.end)
             if last < start < block.end and span_across(spans_of(document, block), start) is None:
                 starts.append(start)

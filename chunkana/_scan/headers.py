@@ -4,7 +4,8 @@ import re
 from typing import Final
 
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 from chunkana._scan.pages import across_page_break
 from chunkana._scan.tables import HTML_ROW, header_rows, is_delimiter_row
 from chunkana._scan.text import line_end

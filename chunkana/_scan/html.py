@@ -32,8 +32,7 @@ _ATTRIBUTE: Final = rf"\s++[A-Za-z_:@#][\w.:-]*+ (?:\s*+=\s*+(?:{_VALUE}))?"
 TAG: Final = re.compile(rf"</?(?P<name>[A-Za-z][A-Za-z0-9-]*+) (?:{_ATTRIBUTE}){{0,100}} \s*+/?>", re.VERBOSE)
 TABLE_OPENER: Final = re.compile(r"<table[\s>]", re.IGNORECASE)
 
-_RAW_TAGS: Final = _names("pre script style textarea")
-_RAW_TAG_END: Final = re.compile("</(?:pre|script|style|textarea)>", re.IGNORECASE)
+_RAW_TAG_ENDS: Final = {name: re.compile(f"</{name}>", re.IGNORECASE) for name in _names("pre script style textarea")}
 COMMENT_END: Final = re.compile("-->")
 _INSTRUCTION_END: Final = re.compile(r"\?>")
 _CDATA_END: Final = re.compile(r"\]\]>")
@@ -55,7 +54,7 @@ def name_at(view: str, start: int, end: int) -> str:
 def raw_closer(view: str, start: int, name: str) -> re.Pattern[str] | None:
     """What ends the block that opens here, if that is not the next blank line."""
     if name:
-        return _RAW_TAG_END if name in _RAW_TAGS and view[start + 1] != "/" else None
+        return _RAW_TAG_ENDS.get(name) if view[start + 1] != "/" else None
     if view[start : start + 4] == "<!--":
         return COMMENT_END
     if view.startswith("<?", start):

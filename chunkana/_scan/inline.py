@@ -9,8 +9,9 @@ from typing import Final
 
 from chunkana._native import i64, mypyc_attr
 from chunkana._scan import html, kinds, links, sites
-from chunkana._scan.blocks import NO_LABELS, Block, Document
+from chunkana._scan.blocks import Block
 from chunkana._scan.comments import closes_comment, opens_comment
+from chunkana._scan.document import NO_LABELS, Document
 from chunkana._scan.spans import Markup, Span
 from chunkana._scan.text import ends_line, follows_word, line_end, run_end
 
@@ -73,7 +74,10 @@ def _next_mark(view: str, position: i64, end: i64) -> i64:
     is_mark = _IS_MARK
     while position < end:
         code: i64 = ord(view[position])
-        if is_mark[code] != 0 if code < 256 else code == 0x200B or code == 0x2060 or code == 0xFEFF:
+        if code < 256:
+            if is_mark[code]:
+                break
+        elif code == 0x200B or code == 0x2060 or code == 0xFEFF:
             break
         position += 1
     return position

@@ -12,15 +12,18 @@ class Kind:
         is_table: bool = False,
         is_atomic: bool = False,
         is_unseen: bool = False,
-        parts_pages: bool = False,
+        is_between_pages: bool = False,
     ) -> None:
         self.name = name
         self.is_code = is_code
         self.is_table = is_table
         self.is_atomic = is_atomic  # it is cut only under a hard limit
         self.is_unseen = is_unseen  # it is not embedded
-        self.parts_pages = parts_pages  # it may stand between two pages, and so in the middle of a sentence or table
-        self.is_furniture = is_unseen and parts_pages
+        self.is_between_pages = is_between_pages  # and so perhaps in the middle of a sentence or table
+        self.is_furniture = is_unseen and is_between_pages
+
+    def __repr__(self) -> str:
+        return self.name
 
 
 PARAGRAPH: Final = Kind("paragraph")
@@ -36,9 +39,11 @@ RAW_HTML: Final = Kind("raw HTML")  # `<pre>`, `<script>` and the like, up to th
 COMMENT: Final = Kind("comment")
 DEFINITION: Final = Kind("definition", is_unseen=True)  # of a link's address
 SCRIPT: Final = Kind("script", is_unseen=True)  # MDX's imports, exports and comments
-RULE: Final = Kind("rule", parts_pages=True)
-PAGE_BREAK: Final = Kind("page break", is_unseen=True, parts_pages=True)
-FURNITURE: Final = Kind("furniture", is_unseen=True, parts_pages=True)  # a page number, running header or placeholder
+RULE: Final = Kind("rule", is_between_pages=True)
+PAGE_BREAK: Final = Kind("page break", is_unseen=True, is_between_pages=True)
+FURNITURE: Final = Kind(
+    "furniture", is_unseen=True, is_between_pages=True
+)  # a page number, running header or placeholder
 OPENER: Final = Kind("opener")  # a line that only opens a container, such as `::: tip` or a bare bullet
 CLOSER: Final = Kind("closer")  # a line that only ends what stands above it: `:::`, or a bare `>`
 
@@ -46,6 +51,9 @@ CLOSER: Final = Kind("closer")  # a line that only ends what stands above it: `:
 class ContainerKind:
     def __init__(self, name: str) -> None:
         self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
 
 
 LIST: Final = ContainerKind("list")

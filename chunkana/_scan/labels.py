@@ -22,6 +22,13 @@ SPEAKER: Final = re.compile(r"(?:\[[\d:.]++\] )?\**+[^\W\d_a-z][\w.'’-]*+(?: [
 _LONGEST_TITLE: Final = 60
 
 
+def ends_with_colon(view: str, end: int) -> bool:
+    """Whether the text up to `end` announces something, in bold or not."""
+    while end > 0 and (view[end - 1] == "*" or view[end - 1] == "_"):
+        end -= 1
+    return end > 0 and (view[end - 1] == ":" or view[end - 1] == "：")
+
+
 def is_caption(view: str, start: int) -> bool:
     return _CAPTION.match(view, start) is not None
 

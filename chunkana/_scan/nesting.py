@@ -2,7 +2,8 @@
 
 from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.blocks import Block, Container
+from chunkana._scan.document import Document
 from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._scan.lines import Line
 from chunkana._scan.pieces import divide
@@ -52,12 +53,14 @@ class Nesting:
             admonition.has_closer = True
             self.close(self.containers.index(admonition))
 
-    def add_item(self, start: int, indent: int) -> None:
+    def add_item(self, start: int, indent: int, is_numbered: bool) -> None:
         """Neighbouring items are one list, whatever their marks."""
         self.close(self.kept)
         if not self.kept or self.containers[-1].kind is not kinds.LIST:
             self._push(Container(kinds.LIST, start, self.containers[-1] if self.kept else None, 0))
-        self._push(Container(kinds.ITEM, start, self.containers[-1], indent))
+        item = Container(kinds.ITEM, start, self.containers[-1], indent)
+        item.is_numbered = is_numbered
+        self._push(item)
 
     def pass_empty_line(self) -> None:
         """It ends any quote, and any block but indented code."""

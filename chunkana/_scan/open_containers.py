@@ -33,7 +33,8 @@ def open_container(state: ScanState) -> bool:
         number = state.view[line.position : mark_end - 1]
         if mark_end == line.text_end or (number and int(number) != 1):  # as in "1986. What a year"
             return False
-    nesting.add_item(line.start, line.pass_item_mark(mark_end))
+    is_numbered = mark_end - line.position > 1
+    nesting.add_item(line.start, line.pass_item_mark(mark_end), is_numbered)
     return True
 
 

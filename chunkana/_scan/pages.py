@@ -35,14 +35,15 @@ def page_after(marker: str) -> tuple[int, bool]:
     found = _PAGE_BREAK.fullmatch(marker)
     if found is None or found.lastgroup is None:
         return 0, True
-    name = found.lastgroup
-    return int(found[name]) + name.startswith("ended") + name.endswith("from_0"), name.startswith("ended")
+    spelling = found.lastgroup
+    page = int(found[spelling]) + (1 if spelling.endswith("from_0") else 0)
+    return (page + 1, True) if spelling.startswith("ended") else (page, False)
 
 
 def across_page_break(view: str, blocks: list[Block], index: int, step: int) -> int:
     """The index of the nearest block in one direction, if only the edge of a page lies between the two, or -1."""
     other = index + step
-    while 0 <= other < len(blocks) and blocks[other].kind.parts_pages and abs(other - index) < MOST_BETWEEN_PAGES:
+    while 0 <= other < len(blocks) and blocks[other].kind.is_between_pages and abs(other - index) < MOST_BETWEEN_PAGES:
         other += step
     if not 0 <= other < len(blocks):
         return -1
@@ -67,6 +68,8 @@ def is_torn(view: str, above: Block, below: Block) -> bool:
 def interrupts_text(view: str, blocks: list[Block], index: int) -> bool:
     """Whether a rule stands where no author would put one: between two lines, or inside a sentence or a table."""
     above, below = blocks[index - 1], blocks[index + 1]
-    if below.header or (above.end - above.start > 80 and is_torn(view, above, below)):
+    opening = view[below.text_start]
+    may_start_sentence = opening.isupper() or opening.isdigit()  # and the author may just have left out a full stop
+    if below.header or (above.end - above.start > 80 and not may_start_sentence and is_torn(view, above, below)):
         return True
     return above.kind is kinds.PARAGRAPH and above.container is None and view.count("\n", above.end, below.start) == 2

@@ -1,6 +1,6 @@
 """The files that a document carries with it, as `data:` URIs. One in code is an example, and is left alone."""
 
-from chunkana._scan.blocks import Document
+from chunkana._scan.document import Document
 from chunkana._scan.inline import spans_of
 from chunkana._scan.links import has_data_uri
 from chunkana._scan.scanner import scan

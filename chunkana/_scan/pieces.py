@@ -3,7 +3,8 @@
 from typing import Final
 
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 from chunkana._scan.inline import read_spans
 from chunkana._scan.spans import span_across
 from chunkana._scan.text import line_end, skip_space, trim

@@ -20,6 +20,7 @@ _SPACED_STOPS: Final = frozenset(
     "\U00011a9b\U00011a9c\U00011c41\U00011c42\U00011ef7\U00011ef8\U00011f43\U00011f44\U00016a6e\U00016a6f\U00016af5"
     "\U00016b37\U00016b38\U00016b44\U00016d6e\U00016d6f\U00016e98\U0001bc9f\U0001da88"
 )
+FIRST_OTHER_STOP: Final = 0x0589  # after those of ASCII
 _WIDE_STOPS: Final = "。！？｡．︒︕︖"
 _NOTE_MARKS: Final = re.compile(
     r"(?:\\?\[\[?\^?[\w ,–-]{1,20}\\?\]\]?(?:\([^()\s]{1,200}\))?|<sup\b.{1,200}?</sup>|[¹²³⁰⁴-⁹]){1,8}"
@@ -35,7 +36,7 @@ _ABBREVIATIONS: Final = frozenset(
     "рис табл стр см ср ул гг вв им проф акад доц напр гл пер просп обл пос тыс ок англ лат св тов".split()
 )
 _LONGEST_ABBREVIATION: Final = 10
-# One character for each sentence, so that counts over neighbouring ranges add up.
+# A quick estimate, for statistics. One character for each sentence, so that counts over neighbouring ranges add up.
 SENTENCE_END: Final = re.compile(r"\s(?<=[.!?…]\s)|[。！？]")
 
 UNSPACED_SCRIPT: Final = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
@@ -48,7 +49,11 @@ def sentence_after(view: str, stop: int, low: int, high: int) -> int:
     if code < 128:
         if code != ord(".") and code != ord("!") and code != ord("?"):
             return 0
-    elif code < 0x0589 or 0x3040 <= code < 0xA4FF or not (view[stop] in _SPACED_STOPS or view[stop] in _WIDE_STOPS):
+    elif (
+        code < FIRST_OTHER_STOP
+        or 0x3040 <= code < 0xA4FF
+        or not (view[stop] in _SPACED_STOPS or view[stop] in _WIDE_STOPS)
+    ):
         return 0
     is_wide = view[stop] in _WIDE_STOPS
     end = stop + 1

@@ -1,20 +1,17 @@
 """How each part of a chunk is to be read when it is cleaned."""
 
-import re
 from enum import Enum
-from typing import Final
 
 from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 from chunkana._scan.inline import spans_of
 from chunkana._scan.pages import across_page_break, is_torn
-from chunkana._scan.sites import DRAWING_LANGUAGE
+from chunkana._scan.sites import DRAWING_LANGUAGE, attributes_start
 from chunkana._scan.spans import Markup, Span, span_across
 from chunkana._scan.tables import GRID_BORDER, is_delimiter_row
-from chunkana._scan.text import line_end, trim
-
-_ATTRIBUTES: Final = re.compile(r"\{(?::|/\*)? *+[#.]\w[^{}]*+\}")  # `{#id}`, `{: .wide}` or `{/* #id */}`
+from chunkana._scan.text import line_end
 
 
 class Reading(Enum):
@@ -42,7 +39,7 @@ def find_regions(document: Document, start: int, end: int) -> list[Region]:
     while index < len(blocks):
         finder.add_block(blocks[index])
         index += 1
-        if index < len(blocks) and blocks[index].kind.parts_pages:
+        if index < len(blocks) and blocks[index].kind.is_between_pages:
             rest = across_page_break(document.view, blocks, index - 1, 1)
             if rest > 0 and is_torn(document.view, blocks[index - 1], blocks[rest]):
                 finder.add_gap(blocks[index - 1].end, blocks[rest].start - 1)
@@ -55,7 +52,8 @@ def reads_alone(document: Document, blocks: list[Block], start: int, end: int) -
     view, first, last = document.view, blocks[0], blocks[-1]
     if first.start != start or last.end != end or first.continues or document.verdicts:
         return False
-    if first.kind is kinds.SCRIPT or view[first.start] == "e" or _is_in_fenced_admonition(first):
+    may_be_script = view[start] == "e" and view.startswith("export", start)  # MDX's, if it opens a text
+    if first.kind is kinds.SCRIPT or may_be_script or _is_in_fenced_admonition(first):
         return False  # what stands above it decides
     # Indentation means something else outside the container that the range starts in.
     return first.container is None or not (view[start].isspace() or view[start] == ">")
@@ -66,14 +64,6 @@ def _is_in_fenced_admonition(block: Block) -> bool:
     while container is not None and not container.fence:
         container = container.parent
     return container is not None
-
-
-def attributes_start(view: str, start: int, end: int) -> int:
-    """Where a heading's text ends, if attributes follow it, or else `end`."""
-    brace = view.rfind("{", start, end) if end > start and view[end - 1] == "}" else -1
-    if brace < 0 or _ATTRIBUTES.fullmatch(view, brace, end) is None or not view[start:brace].strip("# "):
-        return end
-    return trim(view, brace)
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)

@@ -3,7 +3,8 @@
 from sys import maxsize
 
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 from chunkana._scan.nesting import Nesting
 from chunkana._scan.pages import MOST_BETWEEN_PAGES
 from chunkana._scan.scanner import read_lines
@@ -45,7 +46,7 @@ class StreamScanner:
         document = self.document
         # One more block stays, since a line's meaning can depend on the block above.
         index = nearest = document.index_at(position) - 1
-        while index > max(0, nearest - MOST_BETWEEN_PAGES) and document.blocks[index].kind.parts_pages:
+        while index > max(0, nearest - MOST_BETWEEN_PAGES) and document.blocks[index].kind.is_between_pages:
             index -= 1
         distance = document.blocks[index].start if index > 0 else 0
         self.settled -= distance

@@ -7,7 +7,8 @@ line. If that opens its kind of block, it takes all the block's lines and return
 from typing import Final
 
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document, Verdict
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document, Verdict
 from chunkana._scan.front_matter import body_start
 from chunkana._scan.lines import CODE_INDENT, CONTAINER_MARKS
 from chunkana._scan.nesting import Nesting

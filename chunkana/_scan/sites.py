@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from chunkana._scan.spans import Markup, Span
+from chunkana._scan.text import trim
 from chunkana.limits import REACH
 
 _CALLOUTS: Final = "admonition attention caution danger error hint important info note seealso tip todo warning".split()
@@ -23,6 +24,7 @@ _HTML_HEADING: Final = re.compile(
     r"<h(?P<level>[1-6])(?:\s[^<>]*+)?>(?:(?!\n[ \t]*+\n|</?h\d).){1,1000}</h(?P=level)>(?=[ \t]*+$)",
     re.I | re.S | re.M,
 )
+_ATTRIBUTES: Final = re.compile(r"\{(?::|/\*)? *+[#.]\w[^{}]*+\}")  # `{#id}`, `{: .wide}` or `{/* #id */}`
 _SPECIMEN: Final = re.compile(r"(?:<h\d>[^<\n]{1,40}</h\d> ?\n){4}")
 _SPECIMEN_REACH: Final = 160
 DRAWING_LANGUAGE: Final = "compressed-json"  # Excalidraw's
@@ -103,3 +105,11 @@ def is_placeholder(view: str, image: Span) -> bool:
     text = view[image.text_start : min(image.text_end, image.text_start + 100)]
     is_file_name = text.endswith((".png", ".jpg", ".jpeg")) and view.endswith(text + ")", image.text_end, image.end)
     return is_file_name or text == "Image" or text == "image"
+
+
+def attributes_start(view: str, start: int, end: int) -> int:
+    """Where a heading's text ends, if attributes follow it, or else `end`."""
+    brace = view.rfind("{", start, end) if end > start and view[end - 1] == "}" else -1
+    if brace < 0 or _ATTRIBUTES.fullmatch(view, brace, end) is None or not view[start:brace].strip("# "):
+        return end
+    return trim(view, brace)

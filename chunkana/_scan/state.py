@@ -2,8 +2,9 @@
 
 from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
 from chunkana._scan.closers import Closers
+from chunkana._scan.document import Document
 from chunkana._scan.inline import unclosed_comment
 from chunkana._scan.lines import CODE_INDENT, Line
 from chunkana._scan.nesting import Nesting

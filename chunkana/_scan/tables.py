@@ -65,6 +65,8 @@ def grid_head_end(view: str, start: int, end: int) -> int:
 
 def table_shape(view: str, table: Block) -> tuple[int, int]:
     """Columns, and rows without the header."""
+    if view[table.text_start] == "+" and (top := GRID_BORDER.match(view, table.text_start)):
+        return top[0].count("+") - 1, len(GRID_BORDER.findall(view, table.head_end, table.end))
     if table.kind is not kinds.HTML_TABLE:
         header = view[table.text_start : view.find("\n", table.text_start)].rstrip()
         return count_cells(header, 0, len(header)), view.count("\n", table.head_end, table.end)

@@ -4,12 +4,13 @@ import re
 from typing import Final
 
 from chunkana._scan.block_ids import BLOCK_ID
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
 from chunkana._scan.cleaning import Writer
+from chunkana._scan.document import Document
 from chunkana._scan.emphasis import with_emphasis
 from chunkana._scan.inline import read_spans, spans_of
 from chunkana._scan.prose import last_sentence_start
-from chunkana._scan.regions import attributes_start
+from chunkana._scan.sites import attributes_start
 from chunkana._scan.spans import Markup, Span, span_across
 from chunkana._scan.text import trim
 from chunkana.limits import MAX_LEAD_IN, MAX_TITLE

@@ -9,7 +9,8 @@ from enum import Enum
 
 from chunkana._native import mypyc_attr
 from chunkana._scan import grains, kinds
-from chunkana._scan.blocks import Block, Container, Document
+from chunkana._scan.blocks import Block, Container
+from chunkana._scan.document import Document
 from chunkana._scan.grains import Grain
 from chunkana._scan.inline import spans_of
 from chunkana._scan.labels import SPEAKER
@@ -79,7 +80,9 @@ def _with_torn_parts(document: Document, first: int, last: int, low: int, high: 
     """A paragraph that a page break tears is one, with all that stands between its parts."""
     view, blocks = document.view, document.blocks
     above = first
-    while above > max(0, first - MOST_BETWEEN_PAGES) and blocks[above].kind.parts_pages and blocks[above].start > low:
+    while (
+        above > max(0, first - MOST_BETWEEN_PAGES) and blocks[above].kind.is_between_pages and blocks[above].start > low
+    ):
         above -= 1
     if above < first:
         if _other_part(view, blocks, above, 1, low, high) < first:

@@ -133,12 +133,18 @@ def _in_parallel(
         processes = min(processes, _MOST_PROCESSES_ON_WINDOWS)
     pool = ProcessPoolExecutor(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     waiting = deque[tuple[Sequence[Source | Failure], Future[list[Output]] | None]]()
+
+    def oldest() -> tuple[int, Iterable[Output]]:
+        due, future = waiting.popleft()
+        return len(due), future.result() if future else chain.from_iterable(map(job.run, due))
+
     try:
-        for batch, is_large in chain(_batches(sources), [([], True)] * 3 * processes):
+        for batch, is_large in _batches(sources):
             waiting.append((batch, None if is_large else pool.submit(job.run_batch, batch)))
             if len(waiting) > 3 * processes:
-                due, future = waiting.popleft()
-                yield len(due), future.result() if future else chain.from_iterable(map(job.run, due))
+                yield oldest()
+        while waiting:
+            yield oldest()
     finally:
         pool.shutdown(cancel_futures=True)
 

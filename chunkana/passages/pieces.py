@@ -1,12 +1,17 @@
 """Hits as the pieces that can be chosen, and what each needs beside it to make sense."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from chunkana._outline.anchors import add_anchors
 from chunkana._outline.headings import ROOT, Heading, Outline
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Container, Document
-from chunkana._scan.divisions import divisions
+from chunkana._scan.block_ids import without_ranges
+from chunkana._scan.blocks import Block, Container
+from chunkana._scan.divisions import comments_in, divisions
+from chunkana._scan.document import Document
+from chunkana._scan.labels import ends_with_colon
 from chunkana._scan.scanner import scan_fragment
 from chunkana._scan.tables import squeeze_header, without_padding
 from chunkana.passages.hits import Excerpt
@@ -24,7 +29,9 @@ class Piece:
     head: str = ""  # the header rows or opening fence, which it needs unless the piece before it is shown
     tail: str = ""  # the closing fence, likewise
     is_row: bool = False
-    list_mark: str = ""  # how the outermost item that it is in opens: "-" for a bullet, "1" for a number
+    is_step: bool = False  # the outermost item that it is in is numbered
+    list_goes_on: bool = False  # it is in a list that a colon announces, and is not the last
+    comments: list[tuple[int, int]] = field(default_factory=list)  # in the excerpt's text
     depth: int = 0  # in lists
     opens_item: bool = False
     index: int = 0  # among its source's pieces
@@ -45,11 +52,10 @@ def pieces_of(excerpts: list[Excerpt], longest: int) -> list[Piece]:
         for piece in _divided(excerpt, longest):
             piece.position = offset + piece.start
             if excerpt.is_verbatim and piece.position < covered:  # hits may overlap, as a chunk and its parent do
-                piece.text = excerpt.text[covered - offset : piece.end].lstrip()
-                piece.start = piece.end - len(piece.text)
-                piece.position = offset + piece.start
-                if not piece.text:
-                    continue
+                piece.start = piece.end - len(excerpt.text[covered - offset : piece.end].lstrip())
+                piece.position, piece.text = offset + piece.start, _seen_text(piece)
+            if not piece.text:
+                continue
             piece.index, piece.gap = len(pieces), _gap(pieces[-1], piece) if pieces else None
             pieces.append(piece)
             covered = max(covered, min(offset + piece.end, excerpt.end) if excerpt.start >= 0 else offset + piece.end)
@@ -71,8 +77,10 @@ def _divided(excerpt: Excerpt, longest: int) -> list[Piece]:
         if block.level and block.is_outline_heading():
             heading, upcoming = outline.headings[upcoming], upcoming + 1
         elif block.end > len(head):
+            comments = [(start - len(head), end - len(head)) for start, end in comments_in(document, block)]
             for start, end in divisions(document, block, len(head), longest):
-                piece = Piece(excerpt, start - len(head), end - len(head), document.text[start:end], heading)
+                piece = Piece(excerpt, start - len(head), end - len(head), "", heading, comments=comments)
+                piece.text = _seen_text(piece)
                 if block.kind is not kinds.PARAGRAPH or block.container is not None:
                     _describe(piece, document, block, start)
                 pieces.append(piece)
@@ -82,22 +90,27 @@ def _divided(excerpt: Excerpt, longest: int) -> list[Piece]:
     return pieces
 
 
+def _seen_text(piece: Piece) -> str:
+    first = bisect_right(piece.comments, piece.start, key=itemgetter(1))
+    inside = piece.comments[first : bisect_left(piece.comments, piece.end, first, key=itemgetter(0))]
+    return without_ranges(piece.excerpt.text, piece.start, piece.end, inside)
+
+
 def _describe(piece: Piece, document: Document, block: Block, start: int) -> None:
     view = document.view
     if block.kind.is_table:
         piece.is_row, piece.text = True, without_padding(piece.text)
         piece.head = squeeze_header(view[block.start : block.head_end].rstrip()) if start > block.start else ""
     elif block.kind is kinds.FENCE:
-        opening = view[block.text_start : block.head_end].strip()
-        piece.head = opening if start > block.start else ""
+        piece.head = view[block.text_start : block.head_end].strip() if start > block.start else ""
         is_closed = block.is_closed and start + len(piece.text) == block.end
-        piece.tail = "" if is_closed else opening[: len(opening) - len(opening.lstrip(opening[0]))]
+        piece.tail = "" if is_closed else block.fence_marks(view)
     container: Container | None = block.container
     while container is not None:
         if container.kind is kinds.ITEM:
             piece.depth += 1
             piece.opens_item = piece.opens_item or container.start == start
-            piece.list_mark = "1" if view[container.start : container.start + 20].lstrip(" \t>")[:1].isdigit() else "-"
+            piece.is_step = container.is_numbered
         container = container.parent
 
 
@@ -137,14 +150,16 @@ def _add_needs(pieces: list[Piece]) -> None:
                 piece.needs.append(before)
         if not (goes_on and piece.depth):
             lead_in, items = None, []
+        if before and before.depth and lead_in:
+            before.list_goes_on = True
         if piece.depth:
             del items[piece.depth - piece.opens_item :]
             piece.needs += items[-1:] or ([lead_in] if lead_in else [])
             items += [piece] if piece.opens_item else []
-        if piece.list_mark == "1":
+        if piece.is_step:
             piece.steps = before.steps if before and goes_on and before.steps else []
             piece.steps.append(piece)
 
 
 def announces(piece: Piece) -> bool:
-    return piece.text.rstrip("*_").endswith((":", "：")) and not piece.is_row
+    return ends_with_colon(piece.text, len(piece.text)) and not piece.is_row

@@ -16,6 +16,7 @@ _LENGTH_WEIGHT = 0.75
 _OWN_SHARE = 0.3
 _RANK_COST = 0.1
 _LINK_TARGET = re.compile(r"\]\([^\s()\0]++\)")  # a site's name is in every one
+_ENDING = re.compile(r"[bdgmnpt]?(?:ed|ing)|(?<=e)d|es")  # English ones, as in "skipped"
 _SEPARATOR = "\0"
 
 
@@ -73,7 +74,7 @@ def _nearness(
 
 
 def _count_terms(terms: list[str], texts: list[str]) -> list[dict[str, int]]:
-    """For each text, how often each term starts a word. A short one must be the whole word, or its singular."""
+    """For each text, how often each term starts a word. A short one must be the whole word, but for an ending."""
     joined = folded(_LINK_TARGET.sub("]", _SEPARATOR.join(text.replace(_SEPARATOR, " ") for text in texts))) + "  "
     ends = list(accumulate(len(text) + 1 for text in joined.split(_SEPARATOR)))
     counts: list[dict[str, int]] = [{} for _ in texts]
@@ -81,12 +82,16 @@ def _count_terms(terms: list[str], texts: list[str]) -> list[dict[str, int]]:
         is_unspaced, size, start = UNSPACED_RUN.match(term), len(term), -1
         while (start := joined.find(term, start + 1)) >= 0:
             end = start + size
-            if is_unspaced or not (
-                _is_letter(joined[start - 1]) or (size < _STEM and _is_letter(joined[end + (joined[end] == "s")]))
-            ):
+            if is_unspaced or (not _is_letter(joined[start - 1]) and (size >= _STEM or _ends_word(joined, end, size))):
                 found = counts[bisect_right(ends, start)]
                 found[term] = found.get(term, 0) + 1
     return counts
+
+
+def _ends_word(text: str, end: int, size: int) -> bool:
+    """After three letters or fewer, more than a plural's "s" would mostly make another word, as in "wed" or "being"."""
+    ending = _ENDING.match(text, end) if size == _STEM - 1 else None
+    return not _is_letter(text[ending.end() if ending else end + (text[end] == "s")])
 
 
 def _is_letter(character: str) -> bool:

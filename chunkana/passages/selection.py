@@ -1,6 +1,7 @@
 """Filling the budget with the pieces that are worth most."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from chunkana._outline.headings import ROOT
 from chunkana._read.tokens import measure_for
@@ -27,7 +28,7 @@ def select_passages(
 
     All their text together is within `budget`: in characters, or in the tokens of `tokenizer` or `length_function`.
     """
-    measure = measure_of(budget, tokenizer, length_function)
+    measure = _measure_of(budget, tokenizer, length_function)
     if not isinstance(query, str):
         raise TypeError(f"query must be a str, not {type(query).__name__}")
     longest = max(1, budget * 9 // 10 if measure is len else budget * _CHARACTERS_IN_TOKEN)
@@ -40,7 +41,7 @@ def select_passages(
     return selection.passages()
 
 
-def measure_of(
+def _measure_of(
     budget: int, tokenizer: str | None, length_function: Callable[[str], int] | None
 ) -> Callable[[str], int]:
     """Check the options, and give the function that counts the budget's unit."""
@@ -61,6 +62,14 @@ def _by_source(hits: Iterable[Hit | str]) -> list[list[Excerpt]]:
     return [list(excerpts.values()) for excerpts in sources.values()]
 
 
+class _Shared(NamedTuple):
+    """What pieces pay for once between them: a source, a heading, or the head of a block."""
+
+    source: str
+    path: str
+    text: str
+
+
 class _Selection:
     def __init__(self, sources: list[list[Piece]], budget: int, measure: Callable[[str], int]) -> None:
         self.sources = {source[0].excerpt.source: source for source in sources}
@@ -70,7 +79,7 @@ class _Selection:
         self.room = budget
         self.bundles: list[list[Piece]] = []  # in the order in which they were taken
         self.taken: set[Piece] = set()
-        self.paid: set[tuple[str, str, str]] = set()  # the sources, headings and heads that are shown
+        self.paid: set[_Shared] = set()
 
     def fill(self) -> None:
         pieces = [piece for source in self.sources.values() for piece in source]
@@ -87,9 +96,14 @@ class _Selection:
                 misses += not self._take_with_needs(piece)
                 if misses > (_MOST_MISSES if has_matches else 0):
                     break
-        if not self.taken:  # the budget has no room for headings
-            for piece in by_value[:_MOST_MISSES]:
-                piece.heading, piece.head, piece.tail = ROOT, "", ""
+        if not self.taken:
+            self._take_anything([piece for piece in by_value if not announces(piece)] or by_value)
+
+    def _take_anything(self, pieces: list[Piece]) -> None:
+        """No piece fits with all that it needs. It goes alone, if need be without headings or a table's header."""
+        for piece in pieces[:_MOST_MISSES]:
+            if not self._take([piece], self.room) and not self.taken:
+                piece.heading, piece.head = ROOT, "" if piece.is_row else piece.head
                 self._take([piece], self.room)
 
     def _take_top_hit(self, pieces: list[Piece]) -> None:
@@ -112,9 +126,10 @@ class _Selection:
         if self._take(whole, self.room):
             return True
         steps = sum(len(step.text) for step in whole if step.steps)
-        if steps and (self.measure is not len or steps > self.budget // 2 or len(self.bundles) < 2):
+        is_among_best = len(self.bundles) < 2  # nothing but the top hit is ahead of it, so a part is better than none
+        if steps and (self.measure is not len or steps > self.budget // 2 or is_among_best):
             return self._take(self._with_needs([piece], False), self.room)
-        return len(self.bundles) < 2 and not announces(piece) and self._take([piece], self.room)
+        return is_among_best and not announces(piece) and self._take([piece], self.room)
 
     def _with_needs(self, pieces: list[Piece], with_steps: bool) -> list[Piece]:
         found, lists = dict.fromkeys(pieces), set()
@@ -131,16 +146,17 @@ class _Selection:
         return waiting
 
     def _take(self, bundle: list[Piece], room: int) -> bool:
-        keys: set[tuple[str, str, str]] = set()
+        keys: set[_Shared] = set()
         added: list[str] = []
         members = set(bundle)
         for piece in bundle:
             for key in _keys(piece):
                 if key not in self.paid and key not in keys:
                     keys.add(key)
-                    added.append(key[2])
+                    added.append(key.text)
             added += self._gap_before(piece, members), piece.text, piece.tail
-        cost = self.measure("".join(added)) - self.fixed * all(key[1] or key[2] for key in keys)
+        opens_passage = any(not key.path and not key.text for key in keys)  # only then are special tokens added
+        cost = self.measure("".join(added)) - (0 if opens_passage else self.fixed)
         if cost > room:
             return False
         self.room -= cost
@@ -170,11 +186,8 @@ class _Selection:
                 self.bundles.append(last[:-1])
 
 
-def _keys(piece: Piece) -> list[tuple[str, str, str]]:
-    """What is paid for once: the source, each heading, and the head of a block. The last of each is its text."""
+def _keys(piece: Piece) -> list[_Shared]:
     source = piece.excerpt.source
-    keys = [
-        (source, "", ""),
-        *((source, above.path_text, heading_line(above) + "\n\n") for above in piece.heading.lineage()),
-    ]
-    return [*keys, (source, piece.heading.path_text, piece.head + "\n")] if piece.head else keys
+    keys = [_Shared(source, "", "")]
+    keys += [_Shared(source, above.path_text, heading_line(above) + "\n\n") for above in piece.heading.lineage()]
+    return [*keys, _Shared(source, piece.heading.path_text, piece.head + "\n")] if piece.head else keys

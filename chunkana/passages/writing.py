@@ -31,6 +31,8 @@ def write(pieces: list[Piece]) -> Passage:
         parts += _between(before, piece), piece.text
         before = piece
     text = "".join(parts) + (f"\n{before.tail}" if before and before.tail else "")
+    if before and before.list_goes_on:  # or the list would read as complete
+        text += f"\n{GAP}"
     theirs = pieces[0].excerpt.theirs
     ours = {(PREFIX + key if key in theirs else key): value for key, value in _citations(pieces).items()}
     return Passage(text, theirs | ours, sorted({piece.excerpt.rank for piece in pieces}))

@@ -6,6 +6,7 @@ from typing import Any, Final
 
 from chunkana._build.branches import Branch, section_chunk
 from chunkana._build.metadata import PREAMBLE_PATH, Contents, is_preamble, pages_of
+from chunkana._build.overlap import tail
 from chunkana._build.parents import group_under_parents
 from chunkana._build.rendering import cleaned, cleaned_head, context_of
 from chunkana._build.slices import Slice
@@ -25,12 +26,12 @@ _SCALARS: Final = (str, int, float, type(None))
 class Leaf:
     """A record that has no id yet."""
 
-    def __init__(self, piece: Slice, context: str, next_head: str) -> None:
-        self.piece = piece
+    def __init__(self, sliced: Slice, context: str, next_opening: str) -> None:
+        self.sliced = sliced
         self.context = context
         self.plain_context = context  # for parents, which are not cleaned
-        self.text = piece.content
-        self.next_head = next_head
+        self.text = sliced.content
+        self.next_opening = next_opening
         self.overlap = 0  # the length of what stands in `text` before its own
         self.chunk: Chunk | None = None  # only if the options need one
 
@@ -44,9 +45,10 @@ class Draft:
         self.measure = measure
         self.cutter = cutter
         self.leaves = _cleaned(leaves) if options.clean_text else leaves
-        for leaf in self.leaves if options.embed_overlap else ():
-            self._add_overlap(leaf)
-        cuts = [leaf.piece.cut for leaf in self.leaves]
+        if options.embed_overlap:
+            for leaf, previous in zip(self.leaves, _tails(self.leaves, options.clean_text), strict=True):
+                self._add_overlap(leaf, previous)
+        cuts = [leaf.sliced.cut for leaf in self.leaves]
         self.outermost = group_under_parents(cutter, cuts, options.max_parent_size)
         self.parents: list[Branch] = []
         _add_parents(self.outermost, self.parents)
@@ -56,9 +58,9 @@ class Draft:
         frame = self.part.source.frame
         return context + text if frame is None else frame.around(context, text)
 
-    def _add_overlap(self, leaf: Leaf) -> None:
+    def _add_overlap(self, leaf: Leaf, previous: str) -> None:
         """An overlap in tokens is only an estimate, so it may have to lose a few words."""
-        previous, limit = leaf.piece.previous_tail, self.options.config.max_chunk_size
+        limit = self.options.config.max_chunk_size
         while previous and self.measure(self.final_text(leaf.context, f"{previous}\n{leaf.text}")) > limit:
             previous = "".join(previous.split(None, 1)[1:])
         if previous:
@@ -71,12 +73,12 @@ class Draft:
         return Records(self.part.source, writer.leaves, writer.parents)
 
 
-def leaves_of(pieces: list[Slice], chunks: list[Chunk], reserved: int, adds_context: bool) -> list[Leaf]:
+def leaves_of(slices: list[Slice], chunks: list[Chunk], reserved: int, adds_context: bool) -> list[Leaf]:
     """`chunks` may be empty. `reserved` counts the characters of the frame at the start of each cut's front."""
     leaves: list[Leaf] = []
-    for index, piece in enumerate(pieces):
-        next_head = pieces[index + 1].head if index + 1 < len(pieces) else ""
-        leaves.append(Leaf(piece, piece.cut.front[reserved:] if adds_context else "", next_head))
+    for index, sliced in enumerate(slices):
+        next_opening = slices[index + 1].opening if index + 1 < len(slices) else ""
+        leaves.append(Leaf(sliced, sliced.cut.front[reserved:] if adds_context else "", next_opening))
         leaves[index].chunk = chunks[index] if chunks else None
     return leaves
 
@@ -89,6 +91,14 @@ def _cleaned(leaves: list[Leaf]) -> list[Leaf]:
         if leaf.context and (context := context_of(leaf.chunk, None)).head:
             leaf.context = f"{context.preface()}{cleaned_head(context.head)}\n"
     return [leaf for leaf in leaves if leaf.text]
+
+
+def _tails(leaves: list[Leaf], are_cleaned: bool) -> list[str]:
+    """For each, the end of the one before. Noise must not come back with it."""
+    tails = [leaf.sliced.previous_tail for leaf in leaves]
+    for index in range(len(leaves) if are_cleaned else 0):
+        tails[index] = tail(leaves[index - 1].text, len(tails[index])) if index and tails[index] else ""
+    return tails
 
 
 def _add_parents(branches: list[Branch], parents: list[Branch]) -> None:
@@ -140,7 +150,7 @@ class _Writer:
 
     def _record(self, branch: Branch, metadata: dict[str, Any], own_id: str, parent_id: str) -> Record:
         leaf, cutter, part = self.draft.leaves[branch.first], self.draft.cutter, self.part
-        first, last = leaf.piece, self.draft.leaves[branch.last].piece
+        first, last = leaf.sliced, self.draft.leaves[branch.last].sliced
         self._add_headings(metadata, branch.heading)
         if branch.children:
             context, overlap = leaf.plain_context, 0
@@ -153,7 +163,7 @@ class _Writer:
                 metadata["header_path"], metadata["content_type"] = PREAMBLE_PATH, "preamble"
             else:
                 metadata["content_type"] = Contents(first.blocks).content_type()
-            metadata["previous_content"], metadata["next_content"] = first.previous_tail, leaf.next_head
+            metadata["previous_content"], metadata["next_content"] = first.previous_tail, leaf.next_opening
         metadata["context_length"] = overlap + (0 if self._has_frame else len(context))
         start, end, start_line, end_line = part.place(first.cut.start, last.cut.end, first.start_line, last.end_line)
         metadata["start_index"], metadata["end_index"] = start, end

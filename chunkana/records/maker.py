@@ -8,14 +8,17 @@ from typing import Any
 
 import chunkana
 from chunkana._build.chunks import Builder
-from chunkana._build.pipeline import cuts_with_text, cutter_for_parts
+from chunkana._build.pipeline import cutter_for_parts
 from chunkana._build.slices import slices_of
 from chunkana._cut.context import SEPARATOR
-from chunkana._cut.cutter import Cutter
+from chunkana._cut.cutter import Cutter, shortened
+from chunkana._cut.plan import Options
+from chunkana._cut.scale import Scale
+from chunkana._read.tokens import measure_for
 from chunkana._scan.titles import plain_text
-from chunkana.chunker import MarkdownChunker
 from chunkana.limits import MAX_TITLE
 from chunkana.records.drafts import Draft, Leaf, leaves_of
+from chunkana.records.furniture import cuts_with_text, with_furniture_apart
 from chunkana.records.identity import Ids, digest_of, identity_by_keys, in_document_of
 from chunkana.records.options import read_options
 from chunkana.records.pages import runs_of_pages
@@ -24,7 +27,7 @@ from chunkana.records.record import Records
 from chunkana.records.schema import DEFAULT_KEYS
 from chunkana.records.sources import Source, title_in
 
-_START = attrgetter("piece.cut.start")
+_START = attrgetter("sliced.cut.start")
 _SAFE_ROOM = 8  # tokens; joining a text to its frame adds fewer
 
 
@@ -32,17 +35,22 @@ class RecordMaker:
     """Splits sources into records. It takes the options in docs/adapters.md, and threads can share it."""
 
     def __init__(self, **options: Any) -> None:
+        self._given = options
         self.options = read_options(options)
         self.limit = self.options.config.max_chunk_size
-        self._chunker = self._chunker_with(0)
+        self._measure = measure_for(self.options.config)
+        self._cutting = self._cutting_with(0)
         # A function has no stable name. The sizes that it gives go into the ids instead.
         config = replace(self.options.config, length_function=None)
         self._fingerprint = digest_of((chunkana.__version__, replace(self.options, config=config)))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _maker_with, (self._given,)  # a tokenizer is loaded again by name
+
     @property
     def measure(self) -> Callable[[str], int]:
         """The function that gives a text's size in the limit's unit."""
-        return self._chunker.measure
+        return self._measure
 
     def split(self, sources: Iterable[Source], *, with_parents: bool = False) -> Iterator[Records]:
         """The records of each source, in order. Leaves are the same with and without `with_parents`."""
@@ -64,57 +72,56 @@ class RecordMaker:
         text, breaks = join_parts(parts), [part.start for part in parts if part.start]
         frames = ["".join(part.source.frame or "") for part in parts]
         title, reserved = self._title(parts[0]), frames[0] if len(parts) == 1 else max(frames, key=self.measure)
-        chunker, margin = self._chunker, 0
+        cutting, margin = self._cutting, 0
         while True:
-            cutter = cutter_for_parts(text, chunker._options, title, reserved, breaks, parts[0].above)
+            cutter = cutter_for_parts(text, cutting, title, reserved, parts[0].above)
+            if breaks:
+                cutter.break_at(with_furniture_apart(cutter.document, breaks))
             leaves, drafts, last = self._leaves(cutter, parts[0].start, len(reserved)), [], 0
             for part in parts:
                 first, last = last, len(leaves) if part is parts[-1] else bisect_left(leaves, part.end, key=_START)
                 drafts.append(Draft(part, self.options, self.measure, cutter, leaves[first:last]))
             excess = 0 if self.measure is len else max(map(self._excess, drafts))
             margin += excess
-            if not excess or 2 * margin > chunker.config.max_chunk_size:
+            if not excess or 2 * margin > cutting.limit:
                 return drafts
-            chunker = self._chunker_with(margin)
+            cutting = self._cutting_with(margin)
 
     def _leaves(self, cutter: Cutter, start: int, reserved: int) -> list[Leaf]:
         """Most options need only slices, which cost far less than chunks."""
-        options, pieces = self.options, slices_of(cutter, cuts_with_text(cutter, start))
+        options, slices = self.options, slices_of(cutter, cuts_with_text(cutter, start))
         needs_chunks = options.clean_text or options.metadata_keys is not DEFAULT_KEYS
-        chunks = list(map(Builder(cutter).build, pieces)) if needs_chunks else []
-        return leaves_of(pieces, chunks, reserved, options.add_context)
+        chunks = list(map(Builder(cutter).build, slices)) if needs_chunks else []
+        return leaves_of(slices, chunks, reserved, options.add_context)
 
     def _excess(self, draft: Draft) -> int:
         """By how much the largest of the texts that cutting did not measure is over the limit."""
         has_frame, excess = draft.part.source.frame is not None, 0
         for leaf in draft.leaves:
-            cut, is_cleaned = leaf.piece.cut, self.options.clean_text and leaf.text != leaf.piece.content
+            cut, is_cleaned = leaf.sliced.cut, self.options.clean_text and leaf.text != leaf.sliced.content
             if cut.oversize is None and (is_cleaned or (has_frame and cut.spare < _SAFE_ROOM)):
                 excess = max(excess, self.measure(draft.final_text(leaf.context, leaf.text)) - self.limit)
         return excess
 
-    def _chunker_with(self, margin: int) -> MarkdownChunker:
+    def _cutting_with(self, margin: int) -> Options:
         config, limit, overlap = self.options.config, self.limit - margin, self.options.config.overlap_size
         if self.options.embed_overlap and overlap:
             overlap = max(0, min(overlap, (limit - 2) // 2))
             limit = max(1, limit - overlap - 1)
-        return MarkdownChunker(
-            replace(
-                config,
-                max_chunk_size=limit,
-                min_chunk_size=min(int(config.min_chunk_size), limit),
-                overlap_size=min(int(overlap), limit - 1),
-                size_includes_context=config.size_includes_context or self.options.add_context,
-            )
+        config = replace(
+            config,
+            max_chunk_size=limit,
+            min_chunk_size=min(int(config.min_chunk_size), limit),
+            overlap_size=min(int(overlap), limit - 1),
+            size_includes_context=config.size_includes_context or self.options.add_context,
         )
+        return Options(config, Scale(self._measure))
 
     def _title(self, part: Part) -> str:
         """As it goes into each context: shortened, if it would crowd out the trail."""
         title = title_in(part.inherited) if self.options.add_context else ""
-        title = title and plain_text(title[:MAX_TITLE], set())
-        while title and self.measure(title + SEPARATOR) > self._chunker.config.max_chunk_size // 4:
-            title = title[: len(title) * 3 // 4].rstrip()
-        return title
+        options = self._cutting
+        return title and shortened(plain_text(title[:MAX_TITLE], set()), SEPARATOR, options.scale, options.limit // 4)
 
     def _ids(self, draft: Draft, other_pages: str | None, ids: Ids) -> list[str]:
         """For the leaves, and then for the parents."""
@@ -124,7 +131,7 @@ class RecordMaker:
         if id_keys is None:
             metadata = sorted(map(repr, source.metadata.items()))
             sizes = (
-                None if self.measure is len else [(leaf.piece.cut.end, leaf.piece.cut.size) for leaf in draft.leaves]
+                None if self.measure is len else [(leaf.sliced.cut.end, leaf.sliced.cut.size) for leaf in draft.leaves]
             )
             dependencies = (
                 self._fingerprint,
@@ -138,6 +145,10 @@ class RecordMaker:
             )
             return ids.of_version(dependencies, source.text, len(draft.leaves) + len(draft.parents))
         identity = identity_by_keys(source, id_keys) + ("" if draft.part.outer is None else str(source.id))
-        texts = [(leaf.piece.cut.place.owner.path, leaf.context + leaf.text) for leaf in draft.leaves]
+        texts = [(leaf.sliced.cut.place.owner.path, leaf.context + leaf.text) for leaf in draft.leaves]
         texts += [(parent.heading.path, "\0" + texts[parent.first][1]) for parent in draft.parents]
         return ids.of_texts(identity, texts)
+
+
+def _maker_with(options: dict[str, Any]) -> RecordMaker:
+    return RecordMaker(**options)

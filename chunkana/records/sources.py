@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from chunkana._build.metadata import PREAMBLE_PATH
 from chunkana.records.schema import DEFAULT_KEYS, PREFIX
 
 _FILE_NAME = re.compile(
@@ -72,7 +73,7 @@ def part_metadata(metadata: Mapping[str, Any], keys: Sequence[str] = ()) -> tupl
 def headings_above(ours: Mapping[str, Any]) -> list[tuple[int, str]]:
     """The level and title of each heading on a record's path."""
     path = ours.get("header_path", "/")
-    titles = [] if path in ("/", "/__preamble__") else path[1:].split("/")
+    titles = [] if path in ("/", PREAMBLE_PATH) else path[1:].split("/")
     headings: list[tuple[int, str]] = []
     level = 0
     for title in json.loads(ours["header_path_list"]) if "header_path_list" in ours else titles:

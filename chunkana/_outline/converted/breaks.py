@@ -8,11 +8,12 @@ from typing import Final
 from chunkana._outline.converted.furniture import find_page_numbers
 from chunkana._outline.converted.lines import TextLine
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
 from chunkana._scan.pages import LONGEST_PAGE, interrupts_text, page_after
 
 _FORM_FEED: Final = re.compile("\f")
-_SHORTEST_PAGE: Final = 600
+_SHORTEST_RULED_PAGE: Final = 600
 
 
 def marked_pages(document: Document, rules: list[Block]) -> list[tuple[int, int]]:
@@ -54,7 +55,11 @@ def rules_between_pages(document: Document, lines: list[TextLine], numbers: list
     beside = {edge + step for edge in edges for step in (-2, -1, 0, 1)}
     if numbers and 2 * sum(line.index in beside for line in numbers) > len(numbers):
         return rules
-    return rules if len(view) >= _SHORTEST_PAGE * len(rules) and _share_a_header(lines, edges) else []
+    return rules if are_pages_apart(rules, len(view)) and _share_a_header(lines, edges) else []
+
+
+def are_pages_apart(rules: list[Block], size: int) -> bool:
+    return size >= _SHORTEST_RULED_PAGE * len(rules)
 
 
 def _rule_of(view: str, block: Block) -> str:
@@ -72,4 +77,5 @@ def _share_a_header(lines: list[TextLine], edges: list[int]) -> bool:
     text, count = Counter(line.text for line in openings).most_common(1)[0]
     is_outermost = all(line.level == 1 or (not line.level and line.is_alone) for line in openings if line.text == text)
     count += lines[0].text == text
-    return count >= max(3, 0.8 * len(edges)) and is_outermost and not text.endswith(":") and " " in text
+    is_title = " " in text and ":" not in text and text[-1] not in ".,!?"  # a diary's entries open alike too
+    return count >= max(3, 0.8 * len(edges)) and is_outermost and is_title

@@ -19,7 +19,7 @@ _OF_TOTAL: Final = re.compile(
 )
 _AT_EDGES: Final = (re.compile(r"(?P<number>\d{1,4}) (?P<rest>.+)"), re.compile(r"(?P<rest>.+) (?P<number>\d{1,4})"))
 _ROMAN: Final = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
-_SHORTEST_PAGE, _USUAL_PAGE = 20, 600
+_LEAST_BETWEEN_FOLIOS, _USUAL_PAGE = 20, 600
 _DEPTH: Final = 3  # lines of furniture on each side of a page's edge
 _WEAK: Final = 0.3
 
@@ -40,12 +40,12 @@ class Folio:
 def find_page_numbers(lines: list[TextLine], edges: list[int], size: int) -> list[TextLine]:
     """Numbers that count up a page's length apart. `edges` has the index of the line after each marked page break."""
     counts = Counter(line.text for line in lines if line.is_short)
-    near_edge = {edge + step for edge in edges and [0, *edges, len(lines)] for step in range(-_DEPTH, _DEPTH)}
+    all_edges = [0, *edges, len(lines)] if edges else []
+    near_edge = {edge + step for edge in all_edges for step in range(-_DEPTH, _DEPTH)}
     folios = [folio for line in lines if line.is_short and _may_be_folio(line.text) for folio in _folios(line)]
     rests = Counter(folio.rest for folio in folios)
     for folio in folios:
-        beside = [line for line in lines[max(0, folio.line.index - 1) : folio.line.index + 2] if line is not folio.line]
-        has_header = any(line.is_short and counts[line.text] >= 4 and len(line.text) > 8 for line in beside)
+        has_header = any(counts[line.text] >= 4 and len(line.text) > 8 for line in _around(lines, folio.line))
         # One word and a number is a label, such as "Figure 3".
         is_running = rests[folio.rest] >= 3 and " " in folio.rest
         if folio.rest and not (folio.is_explicit or is_running):
@@ -94,7 +94,7 @@ def _best_chain(folios: list[Folio], near_edge: set[int]) -> list[Folio]:
                 gap = folio.line.start - earlier.line.start
                 if gap < _USUAL_PAGE // 3 and not (folio.line.index in near_edge and not folio.rest):
                     score -= 1
-                if _SHORTEST_PAGE <= gap <= step * LONGEST_PAGE and score > folio.score:
+                if _LEAST_BETWEEN_FOLIOS <= gap <= step * LONGEST_PAGE and score > folio.score:
                     folio.score, folio.previous = score, earlier
         recent.setdefault(folio.value, []).append(folio)
     chain = [max(folios, key=lambda folio: folio.score)] if folios else []
@@ -147,9 +147,9 @@ def find_furniture(lines: list[TextLine], edges: list[int], page_numbers: list[T
     everywhere = Counter(line.text for line in candidates)
     at_edges = Counter(line.text for line in candidates if line.index in near)
     running = {text for text, count in at_edges.items() if count >= least and 3 * count >= 2 * everywhere[text]}
-    running -= {line.text for line in candidates if line.block.container or line.text.endswith((":", "?", "!"))} - {
-        line.text for line in candidates if at_edges[line.text] >= 4 and line.block.container is None
-    }
+    like_body = {line.text for line in candidates if line.block.container or line.text.endswith((":", "?", "!"))}
+    frequent = {line.text for line in candidates if at_edges[line.text] >= 4 and line.block.container is None}
+    running -= like_body - frequent
     first_headings = {line.text: line for line in reversed(candidates) if line.level}
     for edge in edges:
         for start, step in ((edge, 1), (edge - 1, -1)):

@@ -5,7 +5,9 @@ from typing import Final
 
 from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Block, Document
+from chunkana._scan.blocks import Block
+from chunkana._scan.document import Document
+from chunkana._scan.prose import UNSPACED_SCRIPT
 from chunkana._scan.tables import is_delimiter_row
 from chunkana.limits import MAX_TITLE
 
@@ -45,7 +47,9 @@ class TextLine:
         if "**" not in self.source:
             return False
         parts = _TAG.sub("", self.source).split("**")
-        return len(parts) > 2 and not any(map(str.isascii, _NOT_LETTERS.sub("", "".join(parts[::2]))))
+        plain = _NOT_LETTERS.sub("", "".join(parts[::2]))
+        # Many CJK fonts have no bold, so only a title's number is.
+        return len(parts) > 2 and not UNSPACED_SCRIPT.sub("", plain)
 
     @property
     def ends_sentence(self) -> bool:
@@ -62,7 +66,7 @@ def text_lines(document: Document) -> list[TextLine]:
             lines[-1].last_number = last
         elif block.kind in (kinds.PARAGRAPH, kinds.TABLE, kinds.LOOSE_TABLE, kinds.INDENTED_CODE, kinds.OPENER):
             _add_lines(lines, view, block)
-        elif not block.kind.parts_pages and block.kind is not kinds.COMMENT:  # it only stands between others
+        elif not block.kind.is_between_pages and block.kind is not kinds.COMMENT:  # it only stands between others
             lines.append(TextLine(len(lines), block.line, block.start, "", block))
     return lines
 

@@ -6,14 +6,14 @@ from itertools import pairwise
 from statistics import median
 from typing import Final
 
-from chunkana._outline.converted.breaks import marked_pages, rules_between_pages
+from chunkana._outline.converted.breaks import are_pages_apart, marked_pages, rules_between_pages
 from chunkana._outline.converted.contents import depths_from_contents, find_contents
 from chunkana._outline.converted.furniture import find_furniture, find_page_numbers
 from chunkana._outline.converted.levels import Found, find_headings
 from chunkana._outline.converted.lines import TextLine, letters, text_lines
 from chunkana._outline.converted.numbering import Numbered, Rank, find_numbered, read_number
 from chunkana._scan import kinds
-from chunkana._scan.blocks import Document, Verdict
+from chunkana._scan.document import Document, Verdict
 from chunkana._scan.pages import LONGEST_PAGE
 from chunkana._scan.scanner import scan_again
 from chunkana._scan.titles import heading_title, line_title
@@ -22,13 +22,13 @@ _BOLD_HEADING_AT_END: Final = re.compile(r"\n ?\n(#{1,6}) (\*\*[^\n]+\*\*) *\n ?
 _WRAPPER: Final = re.compile(r"(?P<fence>`{3,}+|~{3,}+) ?(?:markdown|md)[ \t]*+\n", re.IGNORECASE)
 
 
-def recover(document: Document, reads_math: bool, guesses: bool) -> Document:
-    """The document as it was before it was converted. Without `guesses`, only its marked pages are found."""
-    verdicts = _wrapper_verdicts(document, reads_math) if guesses else {}
+def recover(document: Document, reads_math: bool, recovers_structure: bool) -> Document:
+    """The document as it was before it was converted. Without `recovers_structure`, only its marked pages are found."""
+    verdicts = _wrapper_verdicts(document, reads_math) if recovers_structure else {}
     if verdicts:
         document = scan_again(document, reads_math, verdicts)
     pages = marked_pages(document, [])
-    if guesses:
+    if recovers_structure:
         lines, numbers = _lines_and_numbers(document, pages)
         rules = [] if pages else rules_between_pages(document, lines, numbers)
         pages = pages or marked_pages(document, rules)
@@ -39,7 +39,9 @@ def recover(document: Document, reads_math: bool, guesses: bool) -> Document:
             verdicts |= repairs
             document = scan_again(document, reads_math, verdicts)
             lines, numbers = _lines_and_numbers(document, pages)
-        if found := _line_verdicts(document, lines, _edges(lines, pages), numbers):
+        # What repeats beside rules that stand close together is an author's template, and no furniture.
+        edges = _edges(lines, pages) if are_pages_apart(rules, len(document.view)) else []
+        if found := _line_verdicts(document, lines, edges, numbers):
             document = scan_again(document, reads_math, verdicts | found)
     document.pages = pages
     return document
