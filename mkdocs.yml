@@ -7,6 +7,7 @@ nav:
   - index.md
   - Guides:
       - settings.md
+      - models.md
       - langchain.md
       - llamaindex.md
       - migration.md

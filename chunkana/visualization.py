@@ -113,7 +113,9 @@ def _placed(text: str, chunks: Pieces, config: ChunkConfig | None) -> Iterator[_
     last_start, covered, unplaced, is_placed = -1, 0, 0, True
     for chunk in chunks:
         if not isinstance(chunk, Chunk | str):
-            raise TypeError(f"chunks must be Chunk objects or strings, not {type(chunk).__name__}")
+            raise TypeError(
+                f"chunks must be Chunk objects or strings, such as page_content, not {type(chunk).__name__}"
+            )
         content, metadata = (chunk, None) if isinstance(chunk, str) else (chunk.content, chunk.metadata)
         size = measure(content)
         if metadata and "start_index" in metadata:

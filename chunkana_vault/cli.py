@@ -9,6 +9,7 @@ from chunkana.chunk import preview
 from chunkana.cli.terminal import display_name, printable, run_command, to_json
 from chunkana_vault.embedding import OnnxEmbedder
 from chunkana_vault.errors import VaultError
+from chunkana_vault.folder import prefix
 from chunkana_vault.models import DEFAULT_MODEL, POOLINGS
 from chunkana_vault.server import serve
 from chunkana_vault.vault import Vault
@@ -69,6 +70,8 @@ def _index(vault: Vault, args: argparse.Namespace) -> int:
 def _search(vault: Vault, args: argparse.Namespace) -> int:
     if not vault.is_indexed:
         raise VaultError("this folder has no index yet; run `chunkana-vault index DIR` first")
+    if args.within and not (vault.path / prefix(vault.path, args.within)).is_dir():
+        raise VaultError(f"the vault has no folder {display_name(args.within)}")
     if not args.no_update:
         vault.index()
     hits = vault.search(display_name(args.query), args.n_results, mode=args.mode, folder=args.within, tags=args.tag)

@@ -14,6 +14,8 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("quick"), max_examples=5000, derandomize=False)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
+os.environ["ANONYMIZED_TELEMETRY"] = "False"  # Chroma's, also in the docs' examples
+
 if find_spec("llama_index") and (core := find_spec("llama_index.core")):
     # It ships tiktoken's encodings, which saves the tests a download.
     os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(Path(core.origin).parent / "_static" / "tiktoken_cache"))

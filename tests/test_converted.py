@@ -250,3 +250,14 @@ def test_what_opens_each_entry_of_a_diary_is_no_running_header(opening, size):
 )
 def test_one_bold_word_makes_no_heading_in_any_script(line, path):
     assert paths(join("Intro text.", line, "More text.\n\f\nPage two."))[-1] == path
+
+
+def test_records_of_one_text_leave_furniture_out_unless_it_tears_a_sentence():
+    bodies = [prose(900, word) for word in WORDS[:4]]
+    bodies[2:] = bodies[2] + " It is paid back at", "the north pier. " + bodies[3]
+    text = "\n\f".join(join("Handbook of ferries", body, str(page)) for page, body in enumerate(bodies, 1))
+    (found,) = RecordMaker().split([Source(text)])
+    assert all(leaf.text == text[leaf.start : leaf.end] for leaf in found.leaves)
+    (torn,) = [leaf.text for leaf in found.leaves if "Handbook" in leaf.text]
+    assert "paid back at" in torn and "the north pier." in torn
+    assert [leaf.text[-1] for leaf in found.leaves] == ["."] * len(found.leaves)

@@ -41,22 +41,13 @@ def in_a_folder_with_the_sample(tmp_path, monkeypatch):
 
 @pytest.fixture
 def models():
-    """The two names that the docs leave to the reader."""
+    """The two names that other pages take from docs/models.md."""
     for module in ("langchain_classic", "langchain_chroma", "llama_index.core", "onnxruntime"):
         pytest.importorskip(module)
-    from llama_index.core.embeddings import BaseEmbedding
-
-    from chunkana_vault import OnnxEmbedder
-
-    model = OnnxEmbedder()
-
-    class MiniLM(BaseEmbedding):
-        def _get_text_embedding(self, text):
-            return model.embed_query(text)
-
-        _get_query_embedding = _aget_query_embedding = _get_text_embedding
-
-    return {"embeddings": model, "embed_model": MiniLM()}
+    variables = {}
+    for example in EXAMPLES["docs/models.md"]:
+        exec(example["code"], variables)
+    return {name: variables[name] for name in ("embeddings", "embed_model")}
 
 
 def check(page, examples, variables, capsys):

@@ -237,3 +237,9 @@ def test_overlap_does_not_bring_back_what_cleaning_removed():
     text = f"{prose(100)} <!-- secret --> See [it](http://a.b/c).\n\n{prose(140, 'Kiln')}"
     (found,) = RecordMaker(chunk_size=220, chunk_overlap=60, clean_text=True, embed_overlap=True).split([Source(text)])
     assert "See it.\nKiln" in found.leaves[1].text and "secret" not in found.leaves[1].text
+
+
+@pytest.mark.parametrize("sources", ["Text.", ["Text."], Source("Text.")])
+def test_anything_but_a_list_of_sources_gets_a_clear_error(sources):
+    with pytest.raises(TypeError, match=r"Source\(text\)"):
+        list(RecordMaker().split(sources))

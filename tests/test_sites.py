@@ -88,3 +88,7 @@ def test_sentence_ends(end):
 def test_a_script_ends_only_at_its_own_closing_tag():
     chunks = chunk_markdown('<script>\nvar a="</pre>";\nsecret\n</script>\n\nText.')
     assert render_for_embedding(chunks) == ["Text."]
+
+
+def test_an_import_after_a_list_is_not_embedded():
+    assert render_for_embedding(chunk_markdown("- Item\n\nimport Tabs from './tabs'\n\nText.")) == ["- Item\n\nText."]

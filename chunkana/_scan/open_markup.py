@@ -82,7 +82,7 @@ def open_marker(state: ScanState) -> bool:
 
 def open_script(state: ScanState) -> bool:
     view, line, nesting = state.view, state.line, state.nesting
-    if nesting.open_block is not None or nesting.kept:
+    if nesting.open_block is not None or nesting.innermost() is not None:
         return False
     if view[line.position] == "{":
         is_comment = view.startswith("{/*", line.position)

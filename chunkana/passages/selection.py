@@ -56,7 +56,7 @@ def _by_source(hits: Iterable[Hit | str]) -> list[list[Excerpt]]:
     sources: dict[str, dict[tuple[int, str], Excerpt]] = {}
     for rank, hit in enumerate(hits):
         if not isinstance(hit, Hit | str):
-            raise TypeError(f"hits must be Hit objects or strings, not {type(hit).__name__}")
+            raise TypeError(f"a hit must be a string or Hit(text, metadata), not {type(hit).__name__}")
         excerpt = Excerpt(Hit(hit) if isinstance(hit, str) else hit, rank)
         sources.setdefault(excerpt.source, {}).setdefault((excerpt.start, excerpt.text), excerpt)
     return [list(excerpts.values()) for excerpts in sources.values()]

@@ -1,8 +1,29 @@
-"""Keeping the furniture at a page's top and foot out of that page's records."""
+"""Keeping the furniture at a page's top and foot out of records, whose text is verbatim."""
 
 from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Block
 from chunkana._scan.document import Document
+from chunkana._scan.labels import ends_with_colon
+from chunkana._scan.pages import across_page_break, is_torn
+
+
+def breaks_at_furniture(document: Document) -> list[int]:
+    """Where furniture starts in a text of many pages, unless a cut there would part a sentence or leave a heading."""
+    view, blocks = document.view, document.blocks
+    breaks: list[int] = []
+    for index, above in enumerate(blocks if document.verdicts else []):
+        below = -1 if above.kind.is_between_pages else across_page_break(view, blocks, index, 1)
+        found = [block for block in blocks[index + 1 : max(0, below)] if _is_running(document, block)]
+        if found and not (above.level or ends_with_colon(view, above.end) or is_torn(view, above, blocks[below])):
+            breaks.append(found[0].start)
+    return breaks
+
+
+def _is_running(document: Document, block: Block) -> bool:
+    """A page number or running header, and not just a picture's placeholder."""
+    return block.kind is kinds.FURNITURE and block.line in document.verdicts
 
 
 def with_furniture_apart(document: Document, breaks: list[int]) -> list[int]:
@@ -22,9 +43,10 @@ def with_furniture_apart(document: Document, breaks: list[int]) -> list[int]:
 def cuts_with_text(cutter: Cutter, start: int) -> list[Cut]:
     """The cuts from `start` on, without those that are only furniture."""
     document = cutter.document
+    has_pages = bool(document.pages or document.verdicts)
     return [
         cut
         for cut in cutter.all_cuts()
         if cut.start >= start
-        and not (document.pages and all(block.kind.is_furniture for block in document.blocks_in(cut.start, cut.end)))
+        and not (has_pages and all(block.kind.is_furniture for block in document.blocks_in(cut.start, cut.end)))
     ]

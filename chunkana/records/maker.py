@@ -18,7 +18,7 @@ from chunkana._read.tokens import measure_for
 from chunkana._scan.titles import plain_text
 from chunkana.limits import MAX_TITLE
 from chunkana.records.drafts import Draft, Leaf, leaves_of
-from chunkana.records.furniture import cuts_with_text, with_furniture_apart
+from chunkana.records.furniture import breaks_at_furniture, cuts_with_text, with_furniture_apart
 from chunkana.records.identity import Ids, digest_of, identity_by_keys, in_document_of
 from chunkana.records.options import read_options
 from chunkana.records.pages import runs_of_pages
@@ -54,6 +54,8 @@ class RecordMaker:
 
     def split(self, sources: Iterable[Source], *, with_parents: bool = False) -> Iterator[Records]:
         """The records of each source, in order. Leaves are the same with and without `with_parents`."""
+        if isinstance(sources, str | Source):
+            raise TypeError(f"split takes a list, as in split([Source(text)]), not a {type(sources).__name__}")
         ids = Ids()
         for run in runs_of_pages(sources, self.options.join_pages):
             drafts = self._drafts(parts_of(run, self.options))
@@ -77,6 +79,8 @@ class RecordMaker:
             cutter = cutter_for_parts(text, cutting, title, reserved, parts[0].above)
             if breaks:
                 cutter.break_at(with_furniture_apart(cutter.document, breaks))
+            elif cutter.document.verdicts and not self.options.clean_text:
+                cutter.break_at(with_furniture_apart(cutter.document, breaks_at_furniture(cutter.document)))
             leaves, drafts, last = self._leaves(cutter, parts[0].start, len(reserved)), [], 0
             for part in parts:
                 first, last = last, len(leaves) if part is parts[-1] else bisect_left(leaves, part.end, key=_START)

@@ -15,6 +15,8 @@ def runs_of_pages(sources: Iterable[Source], join_pages: bool | None) -> Iterato
     """The sources in order, with those together that are pages of one document."""
     run: list[Source] = []
     for source in sources:
+        if not isinstance(source, Source):
+            raise TypeError(f"a source must be a Source, such as Source(text), not {type(source).__name__}")
         if run and (join_pages is False or not _follows(source, run[-1], bool(join_pages))):
             yield run
             run = []
