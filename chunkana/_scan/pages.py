@@ -68,7 +68,7 @@ def is_torn(view: str, above: Block, below: Block) -> bool:
 def interrupts_text(view: str, blocks: list[Block], index: int) -> bool:
     """Whether a rule stands where no author would put one: between two lines, or inside a sentence or a table."""
     above, below = blocks[index - 1], blocks[index + 1]
-    opening = view[below.text_start]
+    opening = view[below.text_start : below.text_start + 1]
     may_start_sentence = opening.isupper() or opening.isdigit()  # and the author may just have left out a full stop
     if below.header or (above.end - above.start > 80 and not may_start_sentence and is_torn(view, above, below)):
         return True
