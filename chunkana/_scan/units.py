@@ -135,6 +135,8 @@ def inner_units(document: Document, at: int, low: int, high: int, keeps_math: bo
     yield prose.line(
         grains.PARAGRAPH if block.kind is kinds.TABLE or block.kind is kinds.LOOSE_TABLE else grains.FRAGMENT
     )
+    if block.kind is kinds.LOOSE_TABLE:  # it isn't atomic, so a file in a long row has to be found
+        prose.spans.append(spans_of(document, block))
     yield prose.word()
     span = prose.span_at(at)
     if span is not None:
