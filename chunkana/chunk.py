@@ -78,7 +78,7 @@ class RenderHints(TypedDict, total=False):
     room: int  # what a limit that covers the context leaves unused
     context: ShortContext  # the form that fits, if the full one doesn't
     labels: list[str]  # of the reference links in the content that the document defines
-    regions: list[list[Any]]  # start, end and how to read it, for content that starts or ends inside something
+    regions: list[Any]  # the start, end and reading of each in turn; without them, the content is scanned alone
     size: int  # of the content that the regions are for
 
 

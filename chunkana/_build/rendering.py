@@ -2,6 +2,7 @@
 
 from typing import Any, cast
 
+from chunkana._build.hints import regions_in
 from chunkana._cut.context import Context, full_context
 from chunkana._scan.cleaning import clean
 from chunkana._scan.document import NO_LABELS
@@ -45,7 +46,7 @@ def cleaned(chunk: Chunk) -> str:
     content, hints = chunk.content, chunk.render_hints
     labels = set(hints["labels"]) if hints is not None and "labels" in hints else NO_LABELS
     if hints is not None and hints.get("size") == len(content):  # else the content was changed after the cut
-        regions = [Region(start, min(end, len(content)), Reading(name)) for start, end, name in hints["regions"]]
+        regions = regions_in(hints["regions"], len(content))
     else:
         regions = _scanned_regions(content, chunk.metadata)
     return clean(content, regions, labels)
