@@ -45,8 +45,10 @@ def regions_in(flat: list[Any], size: int) -> list[Region]:
     """The inverse of `_flat`, for content of that size."""
     regions: list[Region] = []
     for index in range(0, len(flat), 3):
+        start: int = flat[index]
         end: int = flat[index + 1]
-        regions.append(Region(flat[index], min(end, size), _READINGS[flat[index + 2]]))
+        if start < size:  # the content may have lost white space with a block id at its end
+            regions.append(Region(start, min(end, size), _READINGS[flat[index + 2]]))
     return regions
 
 
