@@ -96,6 +96,8 @@ def test_flags_config_tree_and_page(tmp_path, run):
     flags = "--config", tmp_path / "config.json", "--size=300", "--hard-limit"
     found = records(run(SAMPLE, *flags, "--format=jsonl", "--render=context")[1])
     assert 200 < max(len(record["text"]) for record in found) <= 300
+    with_flag = records(run(SAMPLE, *flags, "--size-includes-context", "--format=jsonl")[1])
+    assert [record["content"] for record in with_flag] == [record["content"] for record in found]
     assert records(run(SAMPLE, "--tree", "--format=jsonl")[1])[0]["metadata"]["is_root"]
     page = run(SAMPLE, SAMPLE, "--format=html")[1]
     assert (page.count("<!doctype"), page.count("<article>")) == (1, 2)

@@ -34,7 +34,7 @@ def test_the_budget_holds_and_every_span_is_shown_in_order(text, budget, measure
     for passage in passages:
         source, spans = text if passage.metadata["source"] == "a" else TEXT, passage.metadata["spans"]
         assert spans == sorted(spans) and len(spans) == len(passage.metadata["lines"])
-        has_hidden_text = any(mark in source for mark in ("data:", "<", "%%"))
+        has_hidden_text = any(mark in source for mark in ("data:", "<!--", "<script", "<style", "%%"))
         assert has_hidden_text or all(letters(source[start:end]) in letters(passage.text) for start, end in spans)
 
 

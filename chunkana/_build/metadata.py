@@ -59,8 +59,7 @@ def describe(document: Document, plan: Plan, sliced: Slice, index: int) -> Chunk
         _describe_tables(metadata, document, plan, cut, blocks[-1])
     if contents.has_fence:
         _describe_code(metadata, document.view, plan, cut, blocks)
-    if cut.oversize is not None or cut.size < plan.minimum:
-        _describe_size(metadata, cut)
+    _describe_size(metadata, plan, cut)
     if plan.adaptive is not None:
         metadata.update(plan.adaptive)
     return metadata
@@ -148,10 +147,10 @@ def _prose_end(fence: Block, blocks: list[Block], end: int) -> int:
     return fence.end if index < len(blocks) and blocks[index].kind is kinds.FENCE else end
 
 
-def _describe_size(metadata: ChunkMetadata, cut: Cut) -> None:
+def _describe_size(metadata: ChunkMetadata, plan: Plan, cut: Cut) -> None:
     if cut.oversize is not None:
         metadata["allow_oversize"] = True
         metadata["oversize_reason"] = cut.oversize.value
-    else:
+    elif cut.size < plan.minimum:
         metadata["small_chunk"] = True
         metadata["small_chunk_reason"] = "cannot_merge" if cut.finest_grain() is grains.SECTION else "cut_section"

@@ -7,8 +7,10 @@ def opening(text: str, size: int) -> str:
     """At most `size` characters from the start, ending with a whole word."""
     if size >= len(text):
         return text
-    if text[size].isspace() or is_unspaced(text, size):
-        return text[: size if text[size].isspace() else character_start(text, 0, size)].rstrip()
+    if text[size].isspace():
+        return text[:size].rstrip()
+    if is_unspaced(text, size):
+        return text[: character_start(text, 0, size)].rstrip()
     words = text[: size + 1].rsplit(None, 1)
     return words[0] if len(words) > 1 else ""
 

@@ -22,8 +22,9 @@ class Scale:
         self.typical_ratio = 1 / self._cost(_PROSE + _CODE)
         # What a character of each class costs. Two samples with different shares of marks give the first two.
         prose_marks, code_marks = _marks_in(_PROSE.encode()) / len(_PROSE), _marks_in(_CODE.encode()) / len(_CODE)
-        self._mark_extra = max(0.0, (self._cost(_CODE) - self._cost(_PROSE)) / (code_marks - prose_marks))
-        self._plain_cost = max(self._cost(_PROSE) / 2, self._cost(_PROSE) - prose_marks * self._mark_extra)
+        prose_cost = self._cost(_PROSE)
+        self._mark_extra = max(0.0, (self._cost(_CODE) - prose_cost) / (code_marks - prose_marks))
+        self._plain_cost = max(prose_cost / 2, prose_cost - prose_marks * self._mark_extra)
         self._two_byte_cost, self._three_byte_cost = self._cost(_TWO_BYTES), self._cost(_THREE_BYTES)
 
     def size(self, text: str) -> int:

@@ -69,19 +69,19 @@ class Signs:
 
     def _add_text(self, view: str, block: Block, offset: int) -> None:
         start, end = block.text_start, block.end
-        if (code := ord(view[start])) < 128 and _MAY_BORDER_NUMBER[code]:
+        if _may_border_number(view, start):
             self._add_opening(view, start, end)
             self._add_number(_first_number(view, start, end), start + offset)
-        if (code := ord(view[end - 1])) < 128 and _MAY_BORDER_NUMBER[code]:
+        if _may_border_number(view, end - 1):
             if self._may_have_pages:
                 self._add_number(_last_number(view, start, end), end + offset)
-            self.are_found = self.are_found or (ZERO <= code <= NINE and _has_leader(view, start, end))
+            self.are_found = self.are_found or (ZERO <= ord(view[end - 1]) <= NINE and _has_leader(view, start, end))
         line_end = view.find("\n", start, end) if self._may_have_pages else 0
         if 0 < line_end < start + _LONGEST_LINE:
-            if (code := ord(view[line_end - 1])) < 128 and _MAY_BORDER_NUMBER[code]:
+            if _may_border_number(view, line_end - 1):
                 self._add_number(_last_number(view, start, line_end), start + offset)
             line_start = view.rfind("\n", start, end) + 1
-            if (code := ord(view[line_start])) < 128 and _MAY_BORDER_NUMBER[code]:
+            if _may_border_number(view, line_start):
                 self._add_number(_first_number(view, line_start, end), end + offset)
 
     def _add_opening(self, view: str, start: int, end: int) -> None:
@@ -105,6 +105,11 @@ class Signs:
         self.are_found = self.are_found or run >= 3 + self._extra
 
 
+def _may_border_number(view: str, position: int) -> bool:
+    code = ord(view[position])
+    return code < 128 and _MAY_BORDER_NUMBER[code] != 0
+
+
 def _is_markdown(fence: Block) -> bool:
     return fence.language.lower() in ("markdown", "md")
 
@@ -115,7 +120,7 @@ def _has_leader(view: str, start: int, end: int) -> bool:
 
 def _first_number(view: str, position: int, end: int) -> int:
     """The number that the text opens with, after any markup, or 0."""
-    end = end if end - position < _LONGEST_LINE else position + _LONGEST_LINE
+    end = min(end, position + _LONGEST_LINE)
     while position < end and not ZERO <= ord(view[position]) <= NINE:
         if view[position] == "<":
             position = max(position, view.find(">", position, end))

@@ -41,9 +41,8 @@ DEFINITION: Final = Kind("definition", is_unseen=True)  # of a link's address
 SCRIPT: Final = Kind("script", is_unseen=True)  # MDX's imports, exports and comments
 RULE: Final = Kind("rule", is_between_pages=True)
 PAGE_BREAK: Final = Kind("page break", is_unseen=True, is_between_pages=True)
-FURNITURE: Final = Kind(
-    "furniture", is_unseen=True, is_between_pages=True
-)  # a page number, running header or placeholder
+# A page number, a running header or a picture's placeholder.
+FURNITURE: Final = Kind("furniture", is_unseen=True, is_between_pages=True)
 OPENER: Final = Kind("opener")  # a line that only opens a container, such as `::: tip` or a bare bullet
 CLOSER: Final = Kind("closer")  # a line that only ends what stands above it: `:::`, or a bare `>`
 

@@ -107,8 +107,7 @@ class Line:
         """The end of the bullet or number that stands here, or 0."""
         view, end = self.view, self.position
         if view[end] == "-" or view[end] == "*" or view[end] == "+":
-            may_be_rule = ord(view[self.text_end - 1]) == ord(view[end])
-            return end + 1 if self._is_gap(end + 1) and not (may_be_rule and self.is_rule()) else 0
+            return end + 1 if self._is_gap(end + 1) and not self.is_rule() else 0
         while end < self.text_end and ZERO <= ord(view[end]) <= NINE:
             end += 1
         if not 0 < end - self.position <= _LONGEST_NUMBER or end == self.text_end:
@@ -118,14 +117,14 @@ class Line:
     def heading_level(self) -> i64:
         if self.view[self.position] != "#":
             return 0
-        level = run_end(self.view, self.position, self.text_end) - self.position
+        level = self.run_length()
         return level if level <= 6 and self._is_gap(self.position + level) else 0
 
     def fence_length(self) -> i64:
         view, start = self.view, self.position
         if view[start] != "`" and view[start] != "~":
             return 0
-        length = run_end(view, start, self.text_end) - start
+        length = self.run_length()
         if length < 3 or (view[start] == "`" and view.find("`", start + length, self.end) >= 0):
             return 0
         return length
@@ -146,7 +145,7 @@ class Line:
         return run_end(self.view, self.position, self.text_end) - self.position
 
     def is_one_run(self) -> bool:
-        return run_end(self.view, self.position, self.text_end) == self.text_end
+        return self.position + self.run_length() == self.text_end
 
     def _is_gap(self, position: i64) -> bool:
         return position >= self.text_end or self.view[position] == " " or self.view[position] == "\t"

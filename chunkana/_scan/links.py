@@ -3,7 +3,6 @@
 import re
 from typing import Final
 
-from chunkana._native import i64
 from chunkana._scan.spans import Markup, Span
 from chunkana._scan.text import follows_word
 from chunkana.limits import MAX_EXAMPLE_PAYLOAD
@@ -23,7 +22,6 @@ _DEFINITION: Final = re.compile(
     rf"{_LABEL}: [ \t]*+\n?[ \t]*+ (?P<address><[^<>\n]*+>|\S++) (?:[ \t]++(?:{_TITLE}))? [ \t]*+$",
     re.VERBOSE | re.MULTILINE,
 )
-_PARENTHESIS: Final = ord(")")
 _LONGEST_LABEL: Final = 999
 _IMAGE_SIZE: Final = re.compile(r"\\?\|\d++(?:x\d++)?\Z")
 
@@ -34,8 +32,9 @@ _ESCAPED_TEXT: Final = re.compile(r"[\w+/=%.:;,!*~&#?@$-]*+", re.ASCII)
 
 def target_end(view: str, bracket: int, start: int, stop: int) -> int:
     """The end of the `(target)` at `start`, of the link that opens at `bracket`, or 0."""
-    end = _strict_target_end(view, start, stop)
-    if end:
+    found = _TARGET.match(view, start, stop)
+    if found is not None:
+        end = found.end()
         is_call = follows_word(view, bracket) and not _is_address(view[start + 1 : end - 1])  # handlers[name](event)
         return 0 if is_call else end
     found = _LOOSE_TARGET.match(view, start, stop) or _CUT_OFF_TARGET.match(view, start, stop)
@@ -43,16 +42,6 @@ def target_end(view: str, bracket: int, start: int, stop: int) -> int:
         return 0
     target = view[start + 1 : found.end() - 1].strip()
     return found.end() if target.startswith(_LOOSE_OPENINGS) or _FILE.search(target) else 0
-
-
-def _strict_target_end(view: str, start: int, stop: i64) -> int:
-    end: i64 = start + 1
-    while end < stop and _PARENTHESIS < ord(view[end]) < 127:  # most targets need no pattern
-        end += 1
-    if end < stop and view[end] == ")" and view[start + 1] != "<":
-        return end + 1
-    found = _TARGET.match(view, start, stop)
-    return 0 if found is None else found.end()
 
 
 def _is_address(text: str) -> bool:

@@ -57,7 +57,7 @@ class Nesting:
         """Neighbouring items are one list, whatever their marks."""
         self.close(self.kept)
         if not self.kept or self.containers[-1].kind is not kinds.LIST:
-            self._push(Container(kinds.LIST, start, self.containers[-1] if self.kept else None, 0))
+            self.add_container(kinds.LIST, start, 0)
         item = Container(kinds.ITEM, start, self.containers[-1], indent)
         item.is_numbered = is_numbered
         self._push(item)

@@ -29,7 +29,7 @@ def open_container(state: ScanState) -> bool:
     mark_end = line.item_mark_end()
     if not mark_end:
         return False
-    if nesting.open_block is not None and nesting.keeps_all() and nesting.is_open(kinds.PARAGRAPH):
+    if nesting.keeps_all() and nesting.is_open(kinds.PARAGRAPH):
         number = state.view[line.position : mark_end - 1]
         if mark_end == line.text_end or (number and int(number) != 1):  # as in "1986. What a year"
             return False

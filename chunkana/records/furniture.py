@@ -13,7 +13,7 @@ def breaks_at_furniture(document: Document) -> list[int]:
     """Where furniture starts in a text of many pages, unless a cut there would part a sentence or leave a heading."""
     view, blocks = document.view, document.blocks
     breaks: list[int] = []
-    for index, above in enumerate(blocks if document.verdicts else []):
+    for index, above in enumerate(blocks):
         below = -1 if above.kind.is_between_pages else across_page_break(view, blocks, index, 1)
         found = [block for block in blocks[index + 1 : max(0, below)] if _is_running(document, block)]
         if found and not (above.level or ends_with_colon(view, above.end) or is_torn(view, above, blocks[below])):
