@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 # pydantic, which both frameworks use, rejects typing.TypedDict before Python 3.12.
 from typing_extensions import TypedDict
@@ -82,11 +82,15 @@ class RenderHints(TypedDict, total=False):
     size: int  # of the content that the regions are for
 
 
+class _Description(Protocol):
+    def metadata(self) -> ChunkMetadata: ...
+
+
 @dataclass(init=False, repr=False)
 class Chunk:
     """A slice of a document. Lines are 1-based and inclusive."""
 
-    __slots__ = ("content", "end_line", "metadata", "render_hints", "start_line")
+    __slots__ = tuple("content start_line end_line render_hints _metadata _description".split())
 
     content: str
     start_line: int
@@ -103,6 +107,23 @@ class Chunk:
         self.end_line = end_line
         self.metadata = {} if metadata is None else metadata
         self.render_hints: RenderHints | None = None
+
+    def _set_metadata(self, metadata: ChunkMetadata) -> None:
+        self._metadata = metadata
+        self._description: _Description | None = None
+
+    def _get_metadata(self) -> ChunkMetadata:
+        """The chunker leaves the dict to be written when it is first read, which spares those who never read it."""
+        description = self._description
+        if description is not None:
+            metadata = description.metadata()
+            if self._description is description:  # else another thread was quicker
+                self._metadata, self._description = metadata, None
+        return self._metadata
+
+    def __getstate__(self) -> object:
+        self._get_metadata()  # a copy or a pickle holds the dict
+        return super().__getstate__()
 
     @property
     def size(self) -> int:
@@ -156,6 +177,10 @@ class Chunk:
     def __repr__(self) -> str:
         path, lines = preview(self.metadata.get("header_path", "/"), 50), f"{self.start_line}-{self.end_line}"
         return f"<Chunk {path!r} lines {lines}, {self.size} chars: {preview(self.content, 40)!r}>"
+
+
+# Only now, or the dataclass would take the property for the field's default.
+Chunk.metadata = property(Chunk._get_metadata, Chunk._set_metadata)  # type: ignore[assignment]
 
 
 def preview(text: str, width: int) -> str:

@@ -7,7 +7,7 @@ from typing import Final
 
 from chunkana._cut.cuts import Cut
 from chunkana._native import mypyc_attr
-from chunkana._outline.headings import ROOT, Heading, Outline
+from chunkana._outline.headings import ROOT, Heading, Outline, path_text
 from chunkana.chunk import Chunk, ChunkMetadata, preview
 
 _SUMMARY_OPENING: Final = 500
@@ -56,8 +56,8 @@ def section_chunk(text: str, leaves: list[Chunk], branch: Branch) -> Chunk:
         "chunk_index": first.metadata["chunk_index"],
         "content_type": "section",
         "strategy": first.metadata["strategy"],
-        "header_path": heading.path_text,
-        "header_path_list": heading.path.copy(),
+        "header_path": path_text(heading.path()),
+        "header_path_list": heading.path(),
         "start_index": start,
         "end_index": end,
         "has_code": any(leaf.metadata["has_code"] for leaf in leaves[branch.first : branch.last + 1]),
@@ -97,7 +97,7 @@ class _Linker:
     def add(self, branch: Branch, parent_id: str | None, level: int) -> ChunkMetadata:
         is_leaf = not branch.children
         chunk = self.leaves[branch.first] if is_leaf else section_chunk(self.text, self.leaves, branch)
-        chunk_id, metadata = self._new_id(branch.heading.path, chunk.content if is_leaf else None), chunk.metadata
+        chunk_id, metadata = self._new_id(branch.heading.path(), chunk.content if is_leaf else None), chunk.metadata
         metadata["chunk_id"], metadata["parent_id"] = chunk_id, parent_id
         metadata["prev_sibling_id"] = metadata["next_sibling_id"] = None
         metadata["hierarchy_level"], metadata["is_leaf"], metadata["is_root"] = level, is_leaf, level == 0
@@ -126,6 +126,6 @@ def _summary(outline: Outline, first: Cut) -> str:
     if title is not None and title.start <= start:
         start, end = title.body, headings[1].start if len(headings) > 1 else len(text)
     opening = preview(text[start : min(end, start + 4 * _SUMMARY_OPENING)], _SUMMARY_OPENING)
-    entries = [f"{'  ' * (len(heading.path) - 1)}- {heading.title}" for heading in headings[:_SUMMARY_HEADINGS]]
+    entries = [f"{'  ' * (heading.depth - 1)}- {heading.title}" for heading in headings[:_SUMMARY_HEADINGS]]
     parts = ["" if title is None else f"# {title.title}", opening, "\n".join(entries)]
     return "\n\n".join([part for part in parts if part])

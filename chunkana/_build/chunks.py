@@ -1,11 +1,10 @@
 """From cuts to chunks. Lists, iterators and streams all come from `Builder.build`."""
 
 from collections.abc import Iterator
-from math import ceil
 from typing import Final
 
 from chunkana._build.hints import hints_for
-from chunkana._build.metadata import describe
+from chunkana._build.metadata import Description
 from chunkana._build.slices import Slice, Slicer
 from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter
@@ -21,32 +20,24 @@ class Builder:
         self.cutter = cutter
         self.slicer = Slicer(cutter)
         self.last: Chunk | None = None  # it still lacks the start of the next chunk as its overlap
-        self._count = 0
+        self._last_slice: Slice | None = None
+        self._last_description: Description | None = None
 
     def build(self, sliced: Slice) -> Chunk:
         """The next chunk. This completes the one before."""
-        cutter = self.cutter
-        metadata = describe(cutter.document, cutter.plan, sliced, self._count)
-        if cutter.title:
-            metadata["title"] = cutter.title
-        if sliced.previous_tail:
-            metadata["previous_content"] = sliced.previous_tail
-            metadata["overlap_size"] = self._overlap_size(sliced)
-        if self.last is not None and sliced.opening:
-            self.last.metadata["next_content"] = sliced.opening
+        previous, before = self._last_description, self._last_slice
+        description = Description(self.cutter, sliced, 0 if previous is None else previous.index + 1)
+        if previous is not None and before is not None:
+            previous.next, previous.next_reach = sliced.content, sliced.reach
+            description.previous, description.previous_reach = before.content, before.reach
         chunk: Chunk = _NEW(Chunk)  # these fields need none of the checks in `Chunk.__init__`
         chunk.content = sliced.content
         chunk.start_line = sliced.start_line
         chunk.end_line = sliced.end_line
-        chunk.metadata = metadata
-        chunk.render_hints = hints_for(cutter.document, sliced)
-        self.last = chunk
-        self._count += 1
+        chunk.render_hints = hints_for(self.cutter.document, sliced)
+        chunk._description = description
+        self.last, self._last_slice, self._last_description = chunk, sliced, description
         return chunk
-
-    def _overlap_size(self, sliced: Slice) -> int:
-        options, length = self.cutter.plan.options, len(sliced.previous_tail)
-        return length if options.scale.counts_characters else min(options.overlap, ceil(length / sliced.cut.ratio))
 
     def completed(self) -> Iterator[Chunk]:
         """Build as far as the cutter can go, and give each chunk when it is complete. `last` is never that."""

@@ -1,29 +1,31 @@
 """The edges of a chunk that its neighbours carry as overlap."""
 
+from chunkana._native import i64
 from chunkana._scan.prose import character_start, is_unspaced
+from chunkana._scan.text import skip_space, trim
 
 
-def opening(text: str, size: int) -> str:
+def opening(text: str, size: i64) -> str:
     """At most `size` characters from the start, ending with a whole word."""
     if size >= len(text):
         return text
-    if text[size].isspace():
-        return text[:size].rstrip()
-    if is_unspaced(text, size):
-        return text[: character_start(text, 0, size)].rstrip()
-    words = text[: size + 1].rsplit(None, 1)
-    return words[0] if len(words) > 1 else ""
+    end = size
+    if is_unspaced(text, end) and not text[end].isspace():
+        end = character_start(text, 0, end)
+    else:
+        while end > 0 and not text[end].isspace():
+            end -= 1
+    return text[: trim(text, end)]
 
 
-def tail(text: str, size: int) -> str:
+def tail(text: str, size: i64) -> str:
     """At most `size` characters from the end, starting with a whole word."""
-    start = len(text) - size
-    if start <= 0:
-        return text.lstrip()
-    if is_unspaced(text, start - 1):
-        while start < len(text) and character_start(text, start - 1, start) < start:
+    end: i64 = len(text)
+    start = end - size if size < end else 0
+    if start and is_unspaced(text, start - 1):
+        while start < end and character_start(text, start - 1, start) < start:
             start += 1
-    elif not text[start - 1].isspace():
-        words = text[start - 1 :].split(None, 1)
-        return words[1] if len(words) > 1 else ""
-    return text[start:].lstrip()
+    else:
+        while 0 < start < end and not text[start - 1].isspace():
+            start += 1
+    return text[skip_space(text, start) :]

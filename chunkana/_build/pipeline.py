@@ -1,7 +1,7 @@
 """The stages in their order, for a whole text."""
 
 from chunkana._build.chunks import build_all
-from chunkana._cut.cutter import Cutter, usable_title
+from chunkana._cut.cutter import FAR, Cutter, usable_title
 from chunkana._cut.plan import Options, Plan
 from chunkana._outline.anchors import add_anchors
 from chunkana._outline.census import take_census
@@ -56,7 +56,7 @@ def cutter_for_parts(
 def _cutter(outline: Outline, options: Options, title: str, reserved: str) -> Cutter:
     plan = Plan(options, take_census(outline.document, options.adaptive is not None))
     cutter = Cutter(outline, plan, usable_title(title, plan), reserved)
-    cutter.take_sections()
+    cutter.take_sections(FAR)
     return cutter
 
 

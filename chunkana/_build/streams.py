@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from chunkana._build.chunks import Builder
 from chunkana._build.pipeline import chunks_of
-from chunkana._cut.cutter import Cutter, usable_title
+from chunkana._cut.cutter import FAR, Cutter, usable_title
 from chunkana._cut.plan import Options, Plan
 from chunkana._outline.census import Census
 from chunkana._outline.headings import Outline
@@ -74,7 +74,7 @@ class Pass:
             cutter.forget(self.scanner.forget(cutter.position))
             self._read_more()
             outline.add(self._scan())
-        cutter.take_sections()
+        cutter.take_sections(FAR)
         for chunk in builder.finish():
             chunk.metadata["stream_window_index"] = window
             yield chunk

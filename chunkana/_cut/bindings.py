@@ -18,6 +18,7 @@ _STRONG: Final = 3
 _MOST_LABELS: Final = 3  # in a row
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Bond:
     def __init__(self, strength: int, start: int, end: int) -> None:
         self.strength = strength

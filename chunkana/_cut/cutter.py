@@ -1,6 +1,5 @@
 """Walking a document from cut to cut."""
 
-from sys import maxsize
 from typing import Final
 
 from chunkana._cut.boundaries import LOOK_AHEAD
@@ -18,7 +17,7 @@ from chunkana._scan import grains
 from chunkana._scan.text import next_start, skip_space, trim
 from chunkana.limits import MAX_TITLE
 
-_FAR: Final = maxsize >> 2
+FAR: Final = 1 << 60  # past the end of any text
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
@@ -40,9 +39,9 @@ class Cutter:
         self._carried = NOTHING_CARRIED
         self._headings_taken = outline.index_from(0)
         self._has_started = False
-        self._horizon = _FAR  # in a stream, sections are known only up to here
+        self._horizon = FAR  # in a stream, sections are known only up to here
 
-    def take_sections(self, settled: int = _FAR) -> None:
+    def take_sections(self, settled: int) -> None:
         """Take in the outline of a whole document, or that of a stream as far as its blocks are `settled`."""
         view, headings, sections = self.document.view, self.outline.headings, self.engine.sections
         longest = self.plan.typical_chars(self.plan.limit)
@@ -51,7 +50,7 @@ class Cutter:
             add_heading(sections, headings[self._headings_taken], self.plan.options.split_level, longest)
             self._headings_taken += 1
         sections[-1].end = trim(view, len(view))
-        self._horizon = _FAR if settled == _FAR else trim(view, max(0, stop))
+        self._horizon = FAR if settled == FAR else trim(view, max(0, stop))
 
     def break_at(self, breaks: list[int]) -> None:
         self.engine.sections = with_breaks(self.engine.sections, breaks, self.outline)

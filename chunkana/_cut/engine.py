@@ -77,7 +77,7 @@ class Engine:
         if heading.level <= self.plan.strategy.starts_chunk_level:
             is_introduction = index == first + 1 and opening.last.level <= 1 and not is_tail
             return is_small and is_introduction and heading.level > opening.last.level
-        depth, anchor = len(heading.path), len((opening.last if is_tail else opening.top).path)
+        depth, anchor = heading.depth, (opening.last if is_tail else opening.top).depth
         return depth > anchor or (depth == anchor > 1 and not is_tail)
 
     def _cut_section(self, start: int, index: int, room: Room) -> Boundary:

@@ -130,7 +130,7 @@ class Fitter:
         """The longest context that leaves room for the text up to `end`, or else half of what the limit allows."""
         gauge, carried, start = self.gauge, self._carried, self._start
         head = carried.table_header or carried.open_fence
-        context = full_context(self.title, place.owner.path, place.shown, carried.lead_in, head)
+        context = full_context(self.title, place.owner.path(), place.shown, carried.lead_in, head)
         room = self.plan.limit if end > start else (self.plan.limit + gauge.least.size) // 2
         text = self.reserved + context.text()
         if gauge.size(text, start, end) <= room:

@@ -19,12 +19,7 @@ class Heading:
         self.level = level
         self.title = title
         self.parent = parent
-        self.path: list[str] = []  # the titles from the outermost heading down to this one
-        self.path_text = "/"
-        if parent is not None:
-            self.path = parent.path.copy()
-            self.path.append(title)
-            self.path_text = f"{parent.path_text}/{title}" if parent.level else "/" + title
+        self.depth: int = 0 if parent is None else parent.depth + 1
         self.start = 0
         self.end = 0
         self.line = 0
@@ -32,6 +27,14 @@ class Heading:
         self.body = 0  # the first non-blank character after it
         self.container: Container | None = None  # an admonition
         self.anchor = ""  # once `add_anchors` has run
+
+    def path(self) -> list[str]:
+        """The titles from the outermost heading down to this one."""
+        titles, heading = [""] * self.depth, self
+        while heading.parent is not None:
+            titles[heading.depth - 1] = heading.title
+            heading = heading.parent
+        return titles
 
     def title_at(self, level: int) -> str:
         """That of the heading of a level on its path, or an empty string."""
@@ -43,6 +46,10 @@ class Heading:
     def lineage(self) -> list[Heading]:
         """The headings from the outermost one down to this one."""
         return [] if self.parent is None else [*self.parent.lineage(), self]
+
+
+def path_text(path: list[str]) -> str:
+    return "/" + "/".join(path)
 
 
 ROOT: Final = Heading(0, "", None)  # stands above the first heading

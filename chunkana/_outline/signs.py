@@ -43,10 +43,10 @@ class Signs:
             kind = block.kind
             if kind is kinds.PARAGRAPH:
                 if block.container is None:
-                    self._add_text(view, block, document.offset)
+                    self._add_text(view, block, block.head_end, document.offset)
             elif kind is kinds.HEADING:
                 title = block.text_start + block.level
-                if title + 1 >= block.end or view[title] != " " or not view[title + 1].isalpha():
+                if title + 1 >= block.end or view[title] != " " or _may_border_number(view, title + 1):
                     self._add_opening(view, title, block.end)
                 if block.head_end < block.end:  # what a rule underlines may be a page number
                     self._add_number(_last_number(view, block.text_start, block.head_end), block.end + document.offset)
@@ -54,7 +54,7 @@ class Signs:
                 if index + 1 < len(blocks):
                     self._add_rule(view, blocks, index)
             elif kind.is_table:
-                self._add_text(view, block, document.offset)
+                self._add_text(view, block, view.find("\n", block.start), document.offset)
             elif kind is kinds.PAGE_BREAK or (kind is kinds.FENCE and not index and _is_markdown(block)):
                 self.are_found = True
         self.are_found = self.are_found or self._dotted >= 2 + self._extra
@@ -67,7 +67,7 @@ class Signs:
         self.are_found = self.are_found or self._page_rules > 2 * self._extra
         self._after_rule = opening
 
-    def _add_text(self, view: str, block: Block, offset: int) -> None:
+    def _add_text(self, view: str, block: Block, line_end: int, offset: int) -> None:
         start, end = block.text_start, block.end
         if _may_border_number(view, start):
             self._add_opening(view, start, end)
@@ -76,8 +76,7 @@ class Signs:
             if self._may_have_pages:
                 self._add_number(_last_number(view, start, end), end + offset)
             self.are_found = self.are_found or (ZERO <= ord(view[end - 1]) <= NINE and _has_leader(view, start, end))
-        line_end = view.find("\n", start, end) if self._may_have_pages else 0
-        if 0 < line_end < start + _LONGEST_LINE:
+        if start < line_end < end and line_end < start + _LONGEST_LINE and self._may_have_pages:
             if _may_border_number(view, line_end - 1):
                 self._add_number(_last_number(view, start, line_end), start + offset)
             line_start = view.rfind("\n", start, end) + 1

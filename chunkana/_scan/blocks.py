@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from chunkana._native import mypyc_attr
+from chunkana._native import i64, mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.kinds import ContainerKind, Kind
 from chunkana._scan.spans import Span
@@ -13,7 +13,7 @@ from chunkana._scan.text import run_end
 class Container:
     """A range of whole blocks. `indent` is the indentation that a line needs to go on in it."""
 
-    def __init__(self, kind: ContainerKind, start: int, parent: Container | None, indent: int) -> None:
+    def __init__(self, kind: ContainerKind, start: i64, parent: Container | None, indent: i64) -> None:
         self.kind = kind
         self.start = start
         self.end = start
@@ -33,17 +33,18 @@ class Container:
 class Block:
     """It starts with its line, container marks included, and ends with its last non-blank character."""
 
-    def __init__(self, kind: Kind, start: int, text_start: int, end: int, line: int, container: Container | None):
+    def __init__(self, kind: Kind, start: i64, text_start: i64, end: i64, line: i64, container: Container | None):
         self.kind = kind
         self.start = start
         self.text_start = text_start  # after indentation and container marks
         self.end = end
         self.line = line
         self.container = container
-        self.head_end = start  # of an opening fence, a table's header rows, or a heading without its underline
+        self.head_end = end  # of its first line, a table's header rows, or a heading without its underline
         self.level = 0  # of a heading
         self.header = ""  # the rows of the table on the page before, if this one goes on from it
         self.language = ""  # of a fence
+        self.last_line = line  # of a fence
         self.is_closed = True  # of a fence
         self.continues = False  # it is a further piece of the block before, which was too long to hold at once
         self.spans: list[Span] | None = None  # its inline markup, once that has been read

@@ -59,11 +59,11 @@ class Closers:
             end = self._partner(_ENVIRONMENT_TAG, start)
         else:
             end = self._next(_DOLLARS if has_dollars else _CLOSING_BRACKET, start + 2)[1]
+        if end and view.find("\n", start, end) < 0:  # it is inline, in a paragraph, if more text follows it
+            return end if self._within(start, end, REACH) and _AFTER_FORMULA.match(view, end) else 0
         barrier, found = self._next(_HEADING_OR_FENCE, start)
         if (found and (not end or barrier < end)) or not self._within(start, end, REACH):
             return 0
-        if view.find("\n", start, end) < 0:
-            return end if _AFTER_FORMULA.match(view, end) else 0  # else it is inline, in a paragraph
         opens_next_formula = (
             has_dollars
             and _BLANK_LINE_BEFORE.search(view, max(start, end - 80), end - 2) is not None

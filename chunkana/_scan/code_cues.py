@@ -36,7 +36,7 @@ class CodeCues:
         """How a fence relates to the one before it in the same section, if it does."""
         if second.start - first.end > self.max_gap_chars:
             return None
-        if view.count("\n", first.end, second.start) - 1 > self.max_gap_lines:
+        if second.line - first.last_line - 1 > self.max_gap_lines:
             return None
         lead_in = _lead_in(view, second, first.end)
         if self.finds_output and _is_output_of(first, second, lead_in):

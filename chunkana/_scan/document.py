@@ -6,7 +6,7 @@ from bisect import bisect_right
 from sys import maxsize
 from typing import Final
 
-from chunkana._native import mypyc_attr
+from chunkana._native import i64, mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Container
 from chunkana._scan.kinds import Kind
@@ -16,6 +16,7 @@ from chunkana.limits import MAX_LINK_LABELS
 
 NO_LABELS: Final[set[str]] = set()
 NO_VERDICTS: Final[dict[int, Verdict]] = {}
+_NEARBY: Final = 8  # blocks
 
 
 class Verdict:
@@ -40,11 +41,12 @@ class Document:
         self.view = unify_line_ends(text)
         self.start = start  # of the body, after a BOM and front matter
         self.offset = 0
+        self.last_line = 0  # the number of the line that the view ends in
         self.blocks: list[Block] = []
         self.labels = NO_LABELS  # those that a definition gives an address, as `[text][label]` needs
         self.verdicts = NO_VERDICTS  # by line
         self.pages: list[tuple[int, int]] | None = None  # the start and number of each
-        self._near = 0  # the block that is likely to be asked for next
+        self._near: i64 = 0  # the block that is likely to be asked for next
 
     def first_line(self) -> int:
         return 1 + self.view.count("\n", 0, self.start) if self.start else 1
@@ -58,17 +60,26 @@ class Document:
     def index_at(self, position: int) -> int:
         """The index of the first block that ends after `position`."""
         blocks, near = self.blocks, self._near
-        low, high = 0, len(blocks)
+        low: i64 = 0
+        high: i64 = len(blocks)
+        # Most questions are about the same place as the one before, or a little further on.
         if not near or (near <= high and blocks[near - 1].end <= position):
             if near == high or position < blocks[near].end:
                 return near
-            low = near
+            low = near + 1
+            if near + _NEARBY < high and position < blocks[near + _NEARBY].end:
+                high = near + _NEARBY
+        elif near <= high:
+            high = near - 1
+            if near > _NEARBY and blocks[near - _NEARBY].end <= position:
+                low = near - _NEARBY
         while low < high:
             middle = (low + high) >> 1
             if blocks[middle].end <= position:
                 low = middle + 1
             else:
                 high = middle
+        self._near = low
         return low
 
     def page_at(self, position: int) -> int:

@@ -70,6 +70,8 @@ def _between_fences(text: str) -> FrontMatter | None:
 
 def _dedented(lines: list[str]) -> list[str]:
     """Comments may stand further left than the keys."""
+    if lines and lines[0][:1].isalpha():
+        return lines
     indents = [len(line) - len(line.lstrip()) for line in lines if line and not line.lstrip().startswith("#")]
     indent = min(indents) if indents else 0
     return [line[indent:] if line[:indent].isspace() else line for line in lines] if indent else lines

@@ -7,11 +7,10 @@ from chunkana._scan import kinds
 from chunkana._scan.blocks import Block
 from chunkana._scan.document import Document
 from chunkana._scan.pages import across_page_break
-from chunkana._scan.tables import HTML_ROW, header_rows, is_delimiter_row
+from chunkana._scan.tables import HTML_ROW, header_rows, is_delimiter_row, split_cells
 from chunkana._scan.text import line_end
 from chunkana.limits import MAX_TABLE_HEADER
 
-_PIPE: Final = re.compile(r"(?<!\\)\|")
 _PLACEHOLDER: Final = re.compile(r"(?:Unnamed: ?\d++|Col(?:umn)? ?\d++|NaN)?")
 _NUMBER: Final = re.compile(r"[-+−$€£(*]*+\d[\d.,:% )*/-]*+")
 _ROW_END: Final = re.compile(r"</tr\s*+>", re.IGNORECASE)
@@ -25,7 +24,7 @@ _LOOK_BACK: Final = 8_000
 
 def cells_of(view: str, start: int) -> list[str]:
     row = view[start : min(line_end(view, start), start + MAX_TABLE_HEADER)].strip("> \t\f")
-    return [cell.strip() for cell in _PIPE.split(row.removeprefix("|").removesuffix("|"))]
+    return [cell.strip() for cell in split_cells(row)]
 
 
 def find_header(document: Document, table: Block) -> None:

@@ -74,6 +74,15 @@ def table_start(view: str, start: int, end: int) -> int:
     return found.start()
 
 
+def is_one_tag(view: str, start: int, end: int) -> bool:
+    """Most lines that open with a tag end with text or with its closing tag, and need no pattern."""
+    if view[end - 1] != ">":
+        return False
+    last = view.rfind("<", start, end)
+    ends_with_closer = last > start and view[last + 1] == "/" and view[last + 2 : end - 1].isalnum()
+    return not ends_with_closer and TAG.fullmatch(view, start, end) is not None
+
+
 def ends_with_opening_tag(view: str, start: int, end: int) -> bool:
     tag = TAG.fullmatch(view, max(start, view.rfind("<", start, end)), end)
     if tag is None or view[tag.start() + 1] == "/" or view[end - 2] == "/":

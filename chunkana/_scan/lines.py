@@ -5,14 +5,11 @@ from typing import Final
 from chunkana._native import i64, mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Container
-from chunkana._scan.text import NINE, ZERO, run_end
+from chunkana._scan.text import FORM_FEED, NEWLINE, NINE, SPACE, TAB, ZERO, run_end
 
 CODE_INDENT: Final = 4
 CONTAINER_MARKS: Final = ">-*+0123456789"
 _TAB_STOP: Final = 4
-_TAB: Final = ord("\t")
-_FORM_FEED: Final = ord("\f")  # it opens a page, and takes no room
-_SPACE: Final = ord(" ")
 _LONGEST_NUMBER: Final = 9
 # Most lines start with a character that can open nothing, and need no further look.
 _MAY_OPEN: Final = bytes(chr(code) in CONTAINER_MARKS + "`~|:$\\<#[=_%{ie" for code in range(128))
@@ -35,13 +32,15 @@ class Line:
         self.indent: i64 = 0  # from where the innermost container's content starts
         self.follows_empty = False  # `advance` passed an empty line
         self.is_blank = True  # from `position` on
-        self.is_plain = False  # the character at `position` can open nothing
+        self.code: i64 = 0  # of the character at `position`
+        self.is_plain = False  # that character can open nothing
 
     def advance(self, passes_empty: bool = False) -> bool:
         """Read the next line, or the next that is not empty. False at the end of the view."""
         view, size, start = self.view, self.size, self.end + 1
         first = start
-        while passes_empty and start < size and view[start] == "\n":
+        code: i64 = 0
+        while start < size and (code := ord(view[start])) == NEWLINE and passes_empty:
             start += 1
         if start >= size:
             return False
@@ -50,13 +49,12 @@ class Line:
         self.start = self.position = start
         end: i64 = view.find("\n", start)
         self.end = end = end if end >= 0 else size
-        while end > start and not _SPACE < ord(view[end - 1]) < 128 and view[end - 1].isspace():
+        while end > start and not SPACE < ord(view[end - 1]) < 128 and view[end - 1].isspace():
             end -= 1
         self.text_end = end
-        code: i64 = ord(view[start])
-        if code > _SPACE and end > start:
+        if code > SPACE and end > start:
             self.column = self.indent = 0
-            self.is_blank, self.is_plain = False, code >= 128 or not _MAY_OPEN[code]
+            self.code, self.is_blank, self.is_plain = code, False, code >= 128 or not _MAY_OPEN[code]
         else:
             self._move(start, 0)
         return True
@@ -76,7 +74,7 @@ class Line:
 
     def enter(self, containers: list[Container]) -> i64:
         """Pass the marks of the containers that this line goes on in, and return how many those are."""
-        count = 0
+        count: i64 = 0
         for container in containers:
             if container.kind is kinds.QUOTE:
                 if self.is_blank or self.indent >= CODE_INDENT or self.view[self.position] != ">":
@@ -105,9 +103,9 @@ class Line:
 
     def item_mark_end(self) -> i64:
         """The end of the bullet or number that stands here, or 0."""
-        view, end = self.view, self.position
-        if view[end] == "-" or view[end] == "*" or view[end] == "+":
-            return end + 1 if self._is_gap(end + 1) and not self.is_rule() else 0
+        view, end, code = self.view, self.position, self.code
+        if code == ord("-") or code == ord("*") or code == ord("+"):
+            return 0 if not self._is_gap(end + 1) or self.is_rule() else end + 1
         while end < self.text_end and ZERO <= ord(view[end]) <= NINE:
             end += 1
         if not 0 < end - self.position <= _LONGEST_NUMBER or end == self.text_end:
@@ -117,12 +115,16 @@ class Line:
     def heading_level(self) -> i64:
         if self.view[self.position] != "#":
             return 0
-        level = self.run_length()
-        return level if level <= 6 and self._is_gap(self.position + level) else 0
+        end = run_end(self.view, self.position, self.text_end)
+        return end - self.position if end - self.position <= 6 and self._is_gap(end) else 0
 
     def fence_length(self) -> i64:
         view, start = self.view, self.position
-        if view[start] != "`" and view[start] != "~":
+        if (
+            start + 3 > self.text_end
+            or ord(view[start + 1]) != self.code
+            or (view[start] != "`" and view[start] != "~")
+        ):
             return 0
         length = self.run_length()
         if length < 3 or (view[start] == "`" and view.find("`", start + length, self.end) >= 0):
@@ -130,12 +132,12 @@ class Line:
         return length
 
     def is_rule(self) -> bool:
-        view, start = self.view, self.position
-        mark, count = ord(view[start]), 0
-        if ord(view[self.text_end - 1]) != mark or view[start] not in "-*_":
+        view = self.view
+        if ord(view[self.text_end - 1]) != self.code or view[self.position] not in "-*_":
             return False
-        for position in range(start, self.text_end):
-            if ord(view[position]) == mark:
+        count = 0
+        for position in range(self.position, self.text_end):
+            if ord(view[position]) == self.code:
                 count += 1
             elif not self._is_gap(position):
                 return False
@@ -152,16 +154,17 @@ class Line:
 
     def _move(self, position: i64, margin: i64) -> None:
         """Go to the first non-blank character from `position` on, which is in column `margin`."""
-        view, end, column, code = self.view, self.text_end, margin, 0
+        view, end, column = self.view, self.text_end, margin
+        code: i64 = 0
         while position < end:
             code = ord(view[position])
-            if code == _SPACE:
+            if code == SPACE:
                 column += 1
-            elif code == _TAB:
+            elif code == TAB:
                 column += _TAB_STOP - column % _TAB_STOP
-            elif code != _FORM_FEED:
+            elif code != FORM_FEED:  # it opens a page, and takes no room
                 break
             position += 1
         self.position, self.column, self.indent = position, column, column - margin
-        self.is_blank = position >= end
+        self.code, self.is_blank = code, position >= end
         self.is_plain = position < end and (code >= 128 or not _MAY_OPEN[code])

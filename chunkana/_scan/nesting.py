@@ -1,6 +1,6 @@
 """Where the scanner puts what it finds: the open containers, and the block that more lines may join."""
 
-from chunkana._native import mypyc_attr
+from chunkana._native import i64, mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block, Container
 from chunkana._scan.document import Document
@@ -15,7 +15,7 @@ class Nesting:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.containers: list[Container] = []  # outermost first
-        self.kept = 0  # how many of them the current line goes on in
+        self.kept: i64 = 0  # how many of them the current line goes on in
         self.open_block: Block | None = None  # a paragraph, HTML or indented code
 
     def keeps_all(self) -> bool:
@@ -37,7 +37,7 @@ class Nesting:
         self.document.blocks.append(block)
         return block
 
-    def add_container(self, kind: ContainerKind, start: int, indent: int) -> None:
+    def add_container(self, kind: ContainerKind, start: i64, indent: i64) -> None:
         self._push(Container(kind, start, self._leave_list(), indent))
 
     def admonition(self) -> Container | None:
@@ -53,7 +53,7 @@ class Nesting:
             admonition.has_closer = True
             self.close(self.containers.index(admonition))
 
-    def add_item(self, start: int, indent: int, is_numbered: bool) -> None:
+    def add_item(self, start: i64, indent: i64, is_numbered: bool) -> None:
         """Neighbouring items are one list, whatever their marks."""
         self.close(self.kept)
         if not self.kept or self.containers[-1].kind is not kinds.LIST:
@@ -64,7 +64,7 @@ class Nesting:
 
     def pass_empty_line(self) -> None:
         """It ends any quote, and any block but indented code."""
-        depth = 0
+        depth: i64 = 0
         for container in self.containers:
             if container.kind is kinds.QUOTE:
                 break
@@ -73,7 +73,7 @@ class Nesting:
         if self.open_block is None or self.open_block.kind is not kinds.INDENTED_CODE or not self.keeps_all():
             self.close(depth)
 
-    def close(self, depth: int) -> None:
+    def close(self, depth: i64) -> None:
         """End the open block, and all containers but the outermost `depth`."""
         block = self.open_block
         if block is not None:

@@ -34,6 +34,7 @@ def open_fence(state: ScanState) -> bool:
             is_long_enough = line.text_end - line.position >= length
             fence.is_closed = line.indent < closer_indent and is_long_enough and line.is_one_run()
     fence.end = line.text_end if fence.is_closed else trim(view, line.end)
+    fence.last_line = line.number - (0 if fence.is_closed else view.count("\n", fence.end, line.end))
     return True
 
 
@@ -104,7 +105,7 @@ def _is_right_under_text(state: ScanState) -> bool:
 
 def _first_word(view: str, start: int, stop: int) -> str:
     word = view[start:stop]
-    return (word.split(None, 1)[0] if word and not word.isalnum() else word)[:_LONGEST_LANGUAGE]
+    return (word.split()[0] if word and not word.isalnum() else word)[:_LONGEST_LANGUAGE]
 
 
 def _interrupts_table(line: Line) -> bool:

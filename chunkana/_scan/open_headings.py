@@ -1,4 +1,4 @@
-"""Opening headings: with hashes, underlined, and in HTML."""
+"""Opening headings: with hashes, underlined, and in HTML. An underline with no text above it is a rule."""
 
 from typing import Final
 
@@ -14,7 +14,7 @@ def open_heading(state: ScanState) -> bool:
     level = state.line.heading_level()
     if level:
         heading = state.nesting.add_block(kinds.HEADING, state.line)
-        heading.level, heading.head_end = level, heading.end
+        heading.level = level
         if heading.container is not None and _is_callout_title(state, heading):
             heading.kind, heading.level = kinds.OPENER, 0
     return level > 0
@@ -51,6 +51,13 @@ def underline(state: ScanState) -> bool:
     block.head_end, block.end = block.end, line.text_end
     nesting.open_block = None
     return True
+
+
+def open_rule(state: ScanState) -> bool:
+    is_rule = state.line.is_rule()
+    if is_rule:
+        state.nesting.add_block(kinds.RULE, state.line)
+    return is_rule
 
 
 def _is_too_long_for_title(view: str, paragraph: Block) -> bool:

@@ -25,7 +25,7 @@ def open_html(state: ScanState) -> bool:
     if not name or (nesting.is_open(kinds.HTML) and nesting.keeps_all()):
         return False
     if name not in html.BLOCK_TAGS and (
-        nesting.is_open(kinds.PARAGRAPH) or html.TAG.fullmatch(view, line.position, line.text_end) is None
+        nesting.is_open(kinds.PARAGRAPH) or not html.is_one_tag(view, line.position, line.text_end)
     ):
         return False
     block = nesting.add_block(kinds.HTML, line)

@@ -24,7 +24,7 @@ def divide(document: Document, block: Block) -> None:
         line = block.line + view.count("\n", block.start, start)
         block.end = trim(view, start)
         block = Block(block.kind, start, start, end, line, block.container)
-        block.continues = True
+        block.continues, block.head_end = True, start
         document.blocks.append(block)
 
 

@@ -4,6 +4,7 @@ It follows CommonMark, except where docs/guarantees.md says otherwise. Each `ope
 line. If that opens its kind of block, it takes all the block's lines and returns True.
 """
 
+from collections.abc import Callable
 from typing import Final
 
 from chunkana._scan import kinds
@@ -14,10 +15,39 @@ from chunkana._scan.lines import CODE_INDENT, CONTAINER_MARKS
 from chunkana._scan.nesting import Nesting
 from chunkana._scan.open_atoms import open_fence, open_grid_table, open_math, open_table
 from chunkana._scan.open_containers import open_admonition, open_container
-from chunkana._scan.open_headings import open_heading, open_html_heading, underline
+from chunkana._scan.open_headings import open_heading, open_html_heading, open_rule, underline
 from chunkana._scan.open_markup import open_comment, open_definition, open_html, open_marker, open_script
 from chunkana._scan.state import ScanState
 
+Opener = Callable[[ScanState], bool]
+
+# What a line can open, by its first character and in the order in which it is tried.
+# CommonMark sees indented code past four spaces, but admonitions and MDX put these blocks there.
+_AT_ANY_INDENT: Final[dict[str, list[Opener]]] = {
+    "`": [open_fence],
+    "~": [open_fence],
+    "|": [open_table],
+    "-": [open_table],
+    ":": [open_table, open_admonition],
+    "$": [open_math],
+    "\\": [open_math],
+    "<": [open_html_heading, open_marker, open_html],
+}
+_UNINDENTED: Final[dict[str, list[Opener]]] = {
+    "#": [open_heading],
+    "=": [underline],
+    "-": [open_marker, underline, open_rule],
+    "*": [open_marker, open_rule],
+    "_": [open_rule],
+    "+": [open_grid_table],
+    "[": [open_definition],
+    "%": [open_comment],
+    "{": [open_marker, open_script],
+    "i": [open_script],
+    "e": [open_script],
+}
+_OPENERS_AT_ANY_INDENT: Final = [_AT_ANY_INDENT.get(chr(code), []) for code in range(128)]
+_OPENERS: Final = [_OPENERS_AT_ANY_INDENT[code] + _UNINDENTED.get(chr(code), []) for code in range(128)]
 _IS_CONTAINER_MARK: Final = bytes(chr(code) in CONTAINER_MARKS for code in range(128))
 
 
@@ -69,6 +99,7 @@ def read_lines(state: ScanState) -> None:
         elif block is None or block.kind is not kinds.HTML or not (nesting.keeps_all() and _read_html_line(state)):
             _read_line(state)
     nesting.close(0)
+    state.document.last_line = line.number + line.size - line.end  # all that is left are empty lines
 
 
 def _follow_verdict(state: ScanState, verdict: Verdict) -> None:
@@ -82,12 +113,12 @@ def _follow_verdict(state: ScanState, verdict: Verdict) -> None:
 
 def _read_blank_line(state: ScanState, block: Block | None) -> None:
     line, nesting = state.line, state.nesting
-    if block is not None and block.kind is kinds.INDENTED_CODE and nesting.keeps_all():
-        block.end = line.text_end if line.text_end > line.start else block.end
-    elif line.text_end > line.start:
+    if line.text_end == line.start:
+        nesting.pass_empty_line()
+    elif block is not None and block.kind is kinds.INDENTED_CODE and nesting.keeps_all():
+        block.end = line.text_end
+    else:  # it has only the marks of quotes
         nesting.add_block(kinds.CLOSER, line)
-    elif block is not None or nesting.containers:
-        nesting.close(nesting.kept)
 
 
 def _read_html_line(state: ScanState) -> bool:
@@ -96,56 +127,29 @@ def _read_html_line(state: ScanState) -> bool:
     if line.fence_length():
         state.nesting.close(state.nesting.kept)
         return False
-    if block is not None and not _open_at_any_indent(state):
+    if block is not None and (line.is_plain or not _open_block(state, _OPENERS_AT_ANY_INDENT)):
         state.extend(block)
     return True
 
 
 def _read_line(state: ScanState) -> None:
-    line, nesting = state.line, state.nesting
-    if line.position > line.start and state.view[line.start] == "\f":  # a new page opens a new block
-        nesting.close(nesting.kept)
-    while line.indent >= CODE_INDENT or (not line.is_plain and _IS_CONTAINER_MARK[ord(state.view[line.position])]):
-        if not open_container(state):
-            break
+    line, view = state.line, state.view
+    if line.position > line.start and view[line.start] == "\f":  # a new page opens a new block
+        state.nesting.close(state.nesting.kept)
+    while (line.indent >= CODE_INDENT or (not line.is_plain and _IS_CONTAINER_MARK[line.code])) and open_container(
+        state
+    ):
         if line.is_blank:
-            nesting.add_block(kinds.OPENER, line)
+            state.nesting.add_block(kinds.OPENER, line)
             return
-    if line.is_plain or not (_open_at_any_indent(state) or (line.indent < CODE_INDENT and _open_unindented(state))):
+    if line.is_plain or not _open_block(state, _OPENERS if line.indent < CODE_INDENT else _OPENERS_AT_ANY_INDENT):
         _add_text(state)
 
 
-def _open_at_any_indent(state: ScanState) -> bool:
-    """CommonMark sees indented code past four spaces, but admonitions and MDX put real blocks there."""
-    view, at = state.view, state.line.position
-    if view[at] == "`" or view[at] == "~":
-        return open_fence(state)
-    if view[at] == "|" or view[at] == "-" or view[at] == ":":
-        return open_table(state) or open_admonition(state)
-    if view[at] == "$" or view[at] == "\\":
-        return open_math(state)
-    return view[at] == "<" and (open_html_heading(state) or open_marker(state) or open_html(state))
-
-
-def _open_unindented(state: ScanState) -> bool:
-    view, at = state.view, state.line.position
-    if view[at] == "#":
-        return open_heading(state)
-    if view[at] == "i" or view[at] == "e":
-        return open_script(state)
-    if view[at] == "+":
-        return open_grid_table(state)
-    if (view[at] == "{" or view[at] == "-" or view[at] == "*") and (open_marker(state) or open_script(state)):
-        return True
-    if view[at] == "[":
-        return open_definition(state)
-    if view[at] == "%":
-        return open_comment(state)
-    if (view[at] == "=" or view[at] == "-") and underline(state):
-        return True
-    if state.line.is_rule():
-        state.nesting.add_block(kinds.RULE, state.line)
-        return True
+def _open_block(state: ScanState, openers: list[list[Opener]]) -> bool:
+    for opener in openers[state.line.code]:  # noqa: SIM110 - `any` is slower
+        if opener(state):
+            return True
     return False
 
 

@@ -110,6 +110,8 @@ def is_placeholder(view: str, image: Span) -> bool:
 def attributes_start(view: str, start: int, end: int) -> int:
     """Where a heading's text ends, if attributes follow it, or else `end`."""
     brace = view.rfind("{", start, end) if end > start and view[end - 1] == "}" else -1
-    if brace < 0 or _ATTRIBUTES.fullmatch(view, brace, end) is None or not view[start:brace].strip("# "):
+    if brace < 0 or _ATTRIBUTES.fullmatch(view, brace, end) is None:
         return end
-    return trim(view, brace)
+    text_end = trim(view, brace)
+    has_text = text_end > start and (view[text_end - 1] != "#" or view[start:brace].strip("# "))
+    return text_end if has_text else end

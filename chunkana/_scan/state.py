@@ -1,6 +1,6 @@
 """Where a scan stands, and the ways in which a block takes further lines."""
 
-from chunkana._native import mypyc_attr
+from chunkana._native import i64, mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block
 from chunkana._scan.closers import Closers
@@ -13,7 +13,7 @@ from chunkana.limits import REACH
 
 @mypyc_attr(acyclic=True, free_list_len=1)
 class ScanState:
-    def __init__(self, document: Document, reads_math: bool, nesting: Nesting, start: int, line: int) -> None:
+    def __init__(self, document: Document, reads_math: bool, nesting: Nesting, start: i64, line: i64) -> None:
         self.view = document.view
         self.document = document
         self.blocks = document.blocks
@@ -22,7 +22,7 @@ class ScanState:
         self.nesting = nesting
         self.line = Line(document.view, start, line)
         self.closers: Closers | None = None  # few documents need it
-        self._next_percent = -1  # looking on each line would cost more
+        self._next_percent: i64 = -1  # looking on each line would cost more
         # The open block's last line, which a delimiter row below it turns into a table's header.
         self.last_line_start = self.last_text_start = start
 

@@ -11,6 +11,7 @@ from chunkana.limits import MAX_TABLE_HEADER
 GRID_BORDER: Final = re.compile(r"\+(?:[-=:]++\+)++[ \t]*+$", re.MULTILINE)
 HTML_ROW: Final = re.compile(r"<tr[\s>]", re.IGNORECASE)
 _HTML_CELL: Final = re.compile(r"<t([dh])[\s>]", re.IGNORECASE)
+_PIPE: Final = re.compile(r"(?<!\\)\|")
 _PADDING: Final = re.compile("  ++")
 _DELIMITER_ROW: Final = re.compile(r"\n[-|: \t>]++\r?(?![^\n])")
 _DASHES: Final = re.compile(r":?-{2,}+:?")
@@ -29,13 +30,14 @@ def is_delimiter_row(view: str, start: int, end: int) -> bool:
     return has_hyphen and has_other_mark
 
 
-def count_cells(view: str, start: int, end: int) -> int:
+def split_cells(row: str) -> list[str]:
     """Only a backslash hides a pipe; a code span doesn't."""
-    count = 1
-    for position in range(start + 1, end - 1):
-        if view[position] == "|" and view[position - 1] != "\\":
-            count += 1
-    return count
+    row = row.removeprefix("|").removesuffix("|")
+    return _PIPE.split(row) if "\\" in row else row.split("|")
+
+
+def count_cells(view: str, start: int, end: int) -> int:
+    return len(split_cells(view[start:end]))
 
 
 def table_kind(view: str, header: int, header_end: int, row: int, row_end: int, has_delimiter: bool) -> Kind | None:

@@ -4,8 +4,13 @@ from typing import Final
 
 from chunkana._native import i64
 
-ZERO: Final = ord("0")
-NINE: Final = ord("9")
+# As numbers, since the compiler doesn't take a call of `ord` for a constant here.
+TAB: Final = 0x09
+NEWLINE: Final = 0x0A
+FORM_FEED: Final = 0x0C
+SPACE: Final = 0x20
+ZERO: Final = 0x30
+NINE: Final = 0x39
 
 
 def unify_line_ends(text: str) -> str:
@@ -22,7 +27,7 @@ def trim(view: str, end: i64) -> i64:
 
 def skip_space(view: str, position: i64) -> i64:
     size: i64 = len(view)
-    while position < size and view[position].isspace():
+    while position < size and (view[position] == "\n" or view[position].isspace()):
         position += 1
     return position
 

@@ -25,7 +25,8 @@ def heading_title(view: str, heading: Block, labels: set[str], strips_block_id: 
     start, end = heading.text_start, heading.head_end
     if heading.head_end == heading.end and view[start] == "#":
         start += heading.level
-        end = _without_closing_hashes(view, start, end)
+        if view[end - 1] == "#":
+            end = _without_closing_hashes(view, start, end)
     if strips_block_id and (block_id := BLOCK_ID.search(view, start, end)):
         end = block_id.start() if block_id.end() == end else end
     while start < end and view[start].isspace():
@@ -62,7 +63,7 @@ def plain_text(source: str, labels: set[str]) -> str:
     if source.replace(" ", "x").isalnum():  # as most titles are
         return source.strip()
     text = source
-    has_emphasis = "*" in source or "_" in source or "~~" in source or "==" in source
+    has_emphasis = "*" in source or "_" in source or "~" in source or "=" in source
     spans = read_spans(source, 0, len(source), labels)
     if has_emphasis or spans or "[^" in source:
         writer = _TitleWriter(source, source)

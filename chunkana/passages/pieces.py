@@ -142,7 +142,7 @@ def _add_needs(pieces: list[Piece]) -> None:
     items: list[Piece] = []
     for piece in pieces:
         before = pieces[piece.index - 1] if piece.index else None
-        goes_on = before is not None and piece.gap is not None and piece.heading.path == before.heading.path
+        goes_on = before is not None and piece.gap is not None and piece.heading.path() == before.heading.path()
         if before and goes_on and announces(before):
             before.needs.append(piece)
             lead_in = before if piece.depth > before.depth else lead_in

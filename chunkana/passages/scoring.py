@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import accumulate, pairwise
 from math import exp, log
 
+from chunkana._outline.headings import path_text
 from chunkana.passages.pieces import Piece
 from chunkana.words import UNSPACED_RUN, folded, query_words
 
@@ -45,7 +46,7 @@ def score(query: str, sources: list[list[Piece]]) -> None:
 
 
 def _frame(piece: Piece) -> str:
-    return f"{piece.heading.path_text} {piece.head}"
+    return f"{path_text(piece.heading.path())} {piece.head}"
 
 
 def _bm25(found: dict[str, int], weights: dict[str, float], length: float) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from chunkana._outline.headings import ROOT
+from chunkana._outline.headings import ROOT, path_text
 from chunkana._read.tokens import measure_for
 from chunkana.config import ChunkConfig
 from chunkana.errors import ConfigValidationError
@@ -189,5 +189,7 @@ class _Selection:
 def _keys(piece: Piece) -> list[_Shared]:
     source = piece.excerpt.source
     keys = [_Shared(source, "", "")]
-    keys += [_Shared(source, above.path_text, heading_line(above) + "\n\n") for above in piece.heading.lineage()]
-    return [*keys, _Shared(source, piece.heading.path_text, piece.head + "\n")] if piece.head else keys
+    keys += [
+        _Shared(source, path_text(above.path()), heading_line(above) + "\n\n") for above in piece.heading.lineage()
+    ]
+    return [*keys, _Shared(source, path_text(piece.heading.path()), piece.head + "\n")] if piece.head else keys

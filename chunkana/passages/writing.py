@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from chunkana._outline.headings import Heading
+from chunkana._outline.headings import Heading, path_text
 from chunkana.passages.pieces import Piece, text_between
 from chunkana.records.schema import PREFIX
 
@@ -39,11 +39,11 @@ def write(pieces: list[Piece]) -> Passage:
 
 
 def _between(before: Piece | None, piece: Piece) -> str:
-    shown = before.heading.path if before else []
-    headings = [heading_line(above) for above in piece.heading.lineage() if above.path != shown[: len(above.path)]]
+    shown = before.heading.path() if before else []
+    headings = [heading_line(above) for above in piece.heading.lineage() if above.path() != shown[: above.depth]]
     if before is None:
         return "".join(f"{line}\n" for line in (*headings, piece.head) if line)
-    if not headings and len(piece.heading.path) < len(shown) and piece.heading.level:
+    if not headings and piece.heading.depth < len(shown) and piece.heading.level:
         headings = [heading_line(piece.heading)]
     gap = piece.gap if piece.index == before.index + 1 else None
     is_same_block = (
@@ -75,7 +75,7 @@ def _citations(pieces: list[Piece]) -> dict[str, list[Any]]:
         if before and found["spans"] and (found["spans"][-1] == span or _is_one_span(before, piece)):
             found["spans"][-1][1], found["lines"][-1][1], found["pages"][-1][1] = span[1], lines[1], pages[1]
         elif excerpt.start >= 0 and (excerpt.is_verbatim or "end_index" in excerpt.ours):
-            is_own = piece.heading.path_text == excerpt.ours.get("header_path")
+            is_own = path_text(piece.heading.path()) == excerpt.ours.get("header_path")
             anchor = excerpt.ours.get("anchor", "") if is_own else piece.heading.anchor
             for values, value in zip(found.values(), (span, lines, anchor, pages), strict=True):
                 values.append(value)

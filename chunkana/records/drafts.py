@@ -5,14 +5,14 @@ from copy import deepcopy
 from typing import Any, Final
 
 from chunkana._build.branches import Branch, section_chunk
-from chunkana._build.metadata import PREAMBLE_PATH, Contents, is_preamble, pages_of
-from chunkana._build.overlap import tail
+from chunkana._build.facts import PREAMBLE_PATH, Contents, is_preamble, pages_of
+from chunkana._build.overlap import opening, tail
 from chunkana._build.parents import group_under_parents
 from chunkana._build.rendering import cleaned, cleaned_head, context_of
 from chunkana._build.slices import Slice
 from chunkana._cut.cutter import Cutter
 from chunkana._native import mypyc_attr
-from chunkana._outline.headings import Heading
+from chunkana._outline.headings import Heading, path_text
 from chunkana.chunk import Chunk
 from chunkana.records.options import RecordOptions
 from chunkana.records.parts import Part
@@ -26,11 +26,12 @@ _SCALARS: Final = (str, int, float, type(None))
 class Leaf:
     """A record that has no id yet."""
 
-    def __init__(self, sliced: Slice, context: str, next_opening: str) -> None:
+    def __init__(self, sliced: Slice, context: str, previous_tail: str, next_opening: str) -> None:
         self.sliced = sliced
         self.context = context
         self.plain_context = context  # for parents, which are not cleaned
         self.text = sliced.content
+        self.previous_tail = previous_tail
         self.next_opening = next_opening
         self.overlap = 0  # the length of what stands in `text` before its own
         self.chunk: Chunk | None = None  # only if the options need one
@@ -77,8 +78,10 @@ def leaves_of(slices: list[Slice], chunks: list[Chunk], reserved: int, adds_cont
     """`chunks` may be empty. `reserved` counts the characters of the frame at the start of each cut's front."""
     leaves: list[Leaf] = []
     for index, sliced in enumerate(slices):
-        next_opening = slices[index + 1].opening if index + 1 < len(slices) else ""
-        leaves.append(Leaf(sliced, sliced.cut.front[reserved:] if adds_context else "", next_opening))
+        before, after = slices[index - 1], slices[(index + 1) % len(slices)]
+        previous_tail = tail(before.content, before.reach) if index else ""
+        next_opening = opening(after.content, after.reach) if index + 1 < len(slices) else ""
+        leaves.append(Leaf(sliced, sliced.cut.front[reserved:] if adds_context else "", previous_tail, next_opening))
         leaves[index].chunk = chunks[index] if chunks else None
     return leaves
 
@@ -95,7 +98,7 @@ def _cleaned(leaves: list[Leaf]) -> list[Leaf]:
 
 def _tails(leaves: list[Leaf], are_cleaned: bool) -> list[str]:
     """For each, the end of the one before. Noise must not come back with it."""
-    tails = [leaf.sliced.previous_tail for leaf in leaves]
+    tails = [leaf.previous_tail for leaf in leaves]
     for index in range(len(leaves) if are_cleaned else 0):
         tails[index] = tail(leaves[index - 1].text, len(tails[index])) if index and tails[index] else ""
     return tails
@@ -163,7 +166,7 @@ class _Writer:
                 metadata["header_path"], metadata["content_type"] = PREAMBLE_PATH, "preamble"
             else:
                 metadata["content_type"] = Contents(first.blocks).content_type()
-            metadata["previous_content"], metadata["next_content"] = first.previous_tail, leaf.next_opening
+            metadata["previous_content"], metadata["next_content"] = leaf.previous_tail, leaf.next_opening
         metadata["context_length"] = overlap + (0 if self._has_frame else len(context))
         start, end, start_line, end_line = part.place(first.cut.start, last.cut.end, first.start_line, last.end_line)
         metadata["start_index"], metadata["end_index"] = start, end
@@ -177,8 +180,8 @@ class _Writer:
         return Record(context, text, content, self._finished(metadata, branch), own_id, start, end, parent_id)
 
     def _add_headings(self, metadata: dict[str, Any], heading: Heading) -> None:
-        metadata["header_path"] = heading.path_text
-        metadata["header_path_list"] = json_list(heading.path)
+        path = heading.path()
+        metadata["header_path"], metadata["header_path_list"] = path_text(path), json_list(path)
         metadata["h1"], metadata["h2"], metadata["h3"] = heading.title_at(1), heading.title_at(2), heading.title_at(3)
         metadata["anchor"] = self.part.anchor_of(heading)
 

@@ -149,8 +149,8 @@ class RecordMaker:
             )
             return ids.of_version(dependencies, source.text, len(draft.leaves) + len(draft.parents))
         identity = identity_by_keys(source, id_keys) + ("" if draft.part.outer is None else str(source.id))
-        texts = [(leaf.sliced.cut.place.owner.path, leaf.context + leaf.text) for leaf in draft.leaves]
-        texts += [(parent.heading.path, "\0" + texts[parent.first][1]) for parent in draft.parents]
+        texts = [(leaf.sliced.cut.place.owner.path(), leaf.context + leaf.text) for leaf in draft.leaves]
+        texts += [(parent.heading.path(), "\0" + texts[parent.first][1]) for parent in draft.parents]
         return ids.of_texts(identity, texts)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from chunkana._outline.headings import Heading
+from chunkana._outline.headings import Heading, path_text
 from chunkana._scan.text import unify_line_ends
 from chunkana.records.options import RecordOptions
 from chunkana.records.pages import page_numbers
@@ -49,7 +49,7 @@ class Part:
 
     def anchor_of(self, heading: Heading) -> str:
         """A record knows its own anchor, with the number that a repeat has in the whole document."""
-        if self.outer is not None and heading.path_text == self.outer.get("header_path"):
+        if self.outer is not None and path_text(heading.path()) == self.outer.get("header_path"):
             return str(self.outer.get("anchor", heading.anchor))
         return heading.anchor
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from chunkana._build.metadata import PREAMBLE_PATH
+from chunkana._build.facts import PREAMBLE_PATH
 from chunkana.records.schema import DEFAULT_KEYS, PREFIX
 
 _FILE_NAME = re.compile(
