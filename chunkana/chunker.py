@@ -43,7 +43,8 @@ class MarkdownChunker:
 
     def chunk(self, text: str, *, title: str | None = None) -> list[Chunk]:
         """As the function `chunk_markdown`."""
-        return chunks_of(_checked_text(text), self._options, "" if title is None else _checked_title(title))
+        text = text if type(text) is str else _checked_text(text)  # a call costs much beside a short note
+        return chunks_of(text, self._options, "" if title is None else _checked_title(title))
 
     def iter_chunks(self, text: str, *, title: str | None = None) -> Iterator[Chunk]:
         """As the function `iter_chunks`."""

@@ -1,5 +1,7 @@
 """What is decided before the first cut: once for a config, and once for a document."""
 
+from typing import Final
+
 from chunkana._cut.scale import Scale
 from chunkana._cut.strategies import StrategyChoice
 from chunkana._native import mypyc_attr
@@ -9,15 +11,17 @@ from chunkana.chunk import ChunkMetadata
 from chunkana.config import AdaptiveSizeConfig, ChunkConfig, TableGroupingConfig
 from chunkana.limits import MAX_STRETCH
 
+_LARGEST: Final = 1 << 40  # no text is as long, and sums of sizes still fit a machine word
+
 
 class Options:
     """A config in the engine's terms. Compiled code reads these attributes far faster than a dataclass's."""
 
     def __init__(self, config: ChunkConfig, scale: Scale) -> None:
         self.scale = scale
-        self.limit = int(config.max_chunk_size)
-        self.minimum = int(config.min_chunk_size)
-        self.overlap = int(config.overlap_size)
+        self.limit = min(_LARGEST, int(config.max_chunk_size))
+        self.minimum = min(_LARGEST, int(config.min_chunk_size))
+        self.overlap = min(_LARGEST, int(config.overlap_size))
         self.overlap_cap = float(config.overlap_cap_ratio)
         self.is_hard = not config.preserve_atomic_blocks
         self.counts_context = config.size_includes_context
@@ -29,12 +33,12 @@ class Options:
         self.strips_block_ids = config.strip_obsidian_block_ids
         self.choice = StrategyChoice(config)
         self.binds_code = config.enable_code_context_binding
-        self.longest_lead_in = config.max_context_chars_before
-        self.longest_math_lead_in = config.latex_max_context_chars
-        self.longest_afterword = config.max_context_chars_after
+        self.longest_lead_in = min(_LARGEST, config.max_context_chars_before)
+        self.longest_math_lead_in = min(_LARGEST, config.latex_max_context_chars)
+        self.longest_afterword = min(_LARGEST, config.max_context_chars_after)
         self.cues = CodeCues(
-            config.related_block_max_gap,
-            2 * config.max_context_chars_before + 100,
+            min(_LARGEST, config.related_block_max_gap),
+            2 * self.longest_lead_in + 100,
             config.bind_output_blocks,
             config.preserve_before_after_pairs,
         )

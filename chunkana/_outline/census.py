@@ -25,15 +25,15 @@ class Census:
         """Count the blocks from index `first` on, in a text that goes up to `end`. A stream adds window by window."""
         blocks = document.blocks
         self.chars = end - document.start
-        for index in range(first, len(blocks)):
-            block = blocks[index]
+        previous_end = blocks[first - 1].end if first else 0
+        for block in blocks[first:] if first else blocks:
             if block.kind is not kinds.PARAGRAPH:
                 self._add_block(block)
-            outer_list = None if block.container is None else block.container.outer_list
-            if outer_list is not None:
+            if block.container is not None and (outer_list := block.container.outer_list) is not None:
                 is_first = outer_list.start == block.start
                 self.lists += is_first
-                self.list_chars += block.end - (block.start if is_first else blocks[index - 1].end)
+                self.list_chars += block.end - (block.start if is_first else previous_end)
+            previous_end = block.end
             if counts_sentences and not block.kind.is_atomic:  # this reads all the prose, so it is done on request
                 self.sentences += len(SENTENCE_END.findall(document.view, block.start, block.end + 1))
 

@@ -72,6 +72,7 @@ class Outline:
         self.document = document
         self.headings: list[Heading] = []
         self._strips_block_ids = strips_block_ids
+        self._near = 0  # the heading that is likely to be asked for next
 
     def start_under(self, above: list[tuple[int, str]]) -> None:
         """For a piece of a document: the level and title of each heading that it stands under, or opens with."""
@@ -119,8 +120,10 @@ class Outline:
 
     def index_from(self, position: int) -> int:
         """The index of the first heading that starts at or after `position`."""
-        headings = self.headings
+        headings, near = self.headings, self._near
         low, high = 0, len(headings)
+        if 0 < near <= high and headings[near - 1].start < position:
+            low, high = near, near if near == high or headings[near].start >= position else high
         while low < high:
             middle = (low + high) >> 1
             if headings[middle].start < position:
@@ -134,6 +137,7 @@ class Outline:
         first = last = self.index_from(start)
         while last < len(headings) and headings[last].start < end:
             last += 1
+        self._near = last
         place = Place(self._owner(first, last, start, end), last == 0)
         heading = place.owner
         while heading.start >= start and heading.parent is not None:

@@ -4,6 +4,7 @@ import re
 from html import unescape
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._scan import html
 from chunkana._scan.inline import read_rows, read_spans
 from chunkana._scan.regions import Reading, Region
@@ -36,6 +37,7 @@ def _has_leaders(text: str) -> bool:
     return False
 
 
+@mypyc_attr(acyclic=True)
 class Writer:
     """It copies the text, leaving out or replacing one span after another."""
 

@@ -8,8 +8,8 @@ from chunkana.limits import REACH
 
 _BOM: Final = "\ufeff"
 _OPENER: Final = re.compile(r"\ufeff?(?P<fence>---|\+\+\+)[ \t]*+(?=[\r\n])")
-_YAML_CLOSER: Final = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*+(?:\r\n?|\n|\Z)")
-_TOML_CLOSER: Final = re.compile(r"[\r\n]\+\+\+[ \t]*+(?:\r\n?|\n|\Z)")
+_YAML_CLOSER: Final = re.compile(r"\n(?:---|\.\.\.)[ \t]*+(?:\n|\Z)")
+_TOML_CLOSER: Final = re.compile(r"\n\+\+\+[ \t]*+(?:\n|\Z)")
 _YAML_KEY: Final = re.compile(r"""(?:"[^"]*+" *+|'[^']*+' *+|[^-*#>|\[{!`\s].{0,200}?):(?!\S)""")
 _TOML_KEY: Final = re.compile(r"""[\w"'][^=]*+=""")
 _TOML_LONG_STRING: Final = re.compile("\"\"\".*?\"\"\"|'''.*?'''", re.DOTALL)
@@ -38,7 +38,7 @@ def may_be_unfinished(head: str) -> bool:
     opener = _OPENER.match(head)
     if opener is None:
         return "\n" not in head and "\r" not in head
-    closer = (_YAML_CLOSER if opener["fence"] == "---" else _TOML_CLOSER).search(head)
+    closer = (_YAML_CLOSER if opener["fence"] == "---" else _TOML_CLOSER).search(unify_line_ends(head))
     return closer is None or closer.end() == len(head)
 
 
@@ -61,11 +61,11 @@ def _between_fences(text: str) -> FrontMatter | None:
     opener = _OPENER.match(text)
     if opener is None:
         return None
-    is_yaml = opener["fence"] == "---"
-    closer = (_YAML_CLOSER if is_yaml else _TOML_CLOSER).search(text, opener.end(), REACH + 8)
-    if closer is None or closer.end() > REACH or text.find("\f", 0, closer.end()) >= 0:
+    is_yaml, view = opener["fence"] == "---", unify_line_ends(text[: REACH + 8])
+    closer = (_YAML_CLOSER if is_yaml else _TOML_CLOSER).search(view)
+    if closer is None or (end := closer.end()) > REACH or view.find("\f", 0, end) >= 0:
         return None
-    return FrontMatter(is_yaml, text[opener.end() : closer.start()], closer.end())
+    return FrontMatter(is_yaml, text[opener.end() : closer.start()], end)
 
 
 def _dedented(lines: list[str]) -> list[str]:

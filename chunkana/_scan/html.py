@@ -38,12 +38,13 @@ _INSTRUCTION_END: Final = re.compile(r"\?>")
 _CDATA_END: Final = re.compile(r"\]\]>")
 _DECLARATION_END: Final = re.compile(">")
 _LONGEST_WRAPPER: Final = 2000
+_IS_IN_NAME: Final = bytes(chr(code).isalnum() or chr(code) == "-" for code in range(128))
 
 
 def name_at(view: str, start: int, end: int) -> str:
     """The name, in lower case, of the tag that seems to start here, or an empty string."""
     first = last = start + 2 if start + 1 < end and view[start + 1] == "/" else start + 1
-    while last < end and ord(view[last]) < 128 and (view[last].isalnum() or view[last] == "-"):
+    while last < end and (code := ord(view[last])) < 128 and _IS_IN_NAME[code]:
         last += 1
     if last == first or not view[first].isalpha():
         return ""
@@ -66,7 +67,10 @@ def raw_closer(view: str, start: int, name: str) -> re.Pattern[str] | None:
 
 def table_start(view: str, start: int, end: int) -> int:
     """Where a table opens on a line that starts with a tag, or -1."""
-    if view.find("<t", start, end) < 0 and view.find("<T", start, end) < 0:
+    bracket = start
+    while 0 <= bracket < end - 1 and view[bracket + 1] != "t" and view[bracket + 1] != "T":
+        bracket = view.find("<", bracket + 1, end)
+    if bracket < 0:
         return -1
     found = TABLE_OPENER.search(view, start, min(end + 1, start + _LONGEST_WRAPPER))
     if found is None or view.find("`", start, found.start()) >= 0 or view.find("<!--", start, found.start()) >= 0:

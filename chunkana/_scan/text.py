@@ -27,7 +27,10 @@ def trim(view: str, end: i64) -> i64:
 
 def skip_space(view: str, position: i64) -> i64:
     size: i64 = len(view)
-    while position < size and (view[position] == "\n" or view[position].isspace()):
+    while position < size:
+        code: i64 = ord(view[position])
+        if SPACE < code < 128 or (code != NEWLINE and not view[position].isspace()):
+            break
         position += 1
     return position
 

@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from chunkana._native import mypyc_attr
 from chunkana._scan.block_ids import BLOCK_ID
 from chunkana._scan.blocks import Block
 from chunkana._scan.cleaning import Writer
@@ -12,7 +13,7 @@ from chunkana._scan.inline import read_spans, spans_of
 from chunkana._scan.prose import last_sentence_start
 from chunkana._scan.sites import attributes_start
 from chunkana._scan.spans import Markup, Span, span_across
-from chunkana._scan.text import trim
+from chunkana._scan.text import skip_space, trim
 from chunkana.limits import MAX_LEAD_IN, MAX_TITLE
 
 _QUOTE_MARKS: Final = re.compile(r"\n[ \t>]*+")
@@ -29,8 +30,7 @@ def heading_title(view: str, heading: Block, labels: set[str], strips_block_id: 
             end = _without_closing_hashes(view, start, end)
     if strips_block_id and (block_id := BLOCK_ID.search(view, start, end)):
         end = block_id.start() if block_id.end() == end else end
-    while start < end and view[start].isspace():
-        start += 1
+    start = min(end, skip_space(view, start))
     return line_title(view[start : attributes_start(view, start, end)], labels)
 
 
@@ -65,7 +65,7 @@ def plain_text(source: str, labels: set[str]) -> str:
     text = source
     has_emphasis = "*" in source or "_" in source or "~" in source or "=" in source
     spans = read_spans(source, 0, len(source), labels)
-    if has_emphasis or spans or "[^" in source:
+    if has_emphasis or spans or "^" in source:
         writer = _TitleWriter(source, source)
         writer.write_spans(with_emphasis(source, 0, len(source), spans) if has_emphasis else spans)
         text = writer.result(len(source))
@@ -81,6 +81,7 @@ def _without_closing_hashes(view: str, start: int, end: int) -> int:
     return max(start, trim(view, hashes)) if hashes < end and view[hashes - 1].isspace() else end
 
 
+@mypyc_attr(acyclic=True)
 class _TitleWriter(Writer):
     """A title also does without backticks, badges, logos and note marks."""
 
@@ -95,7 +96,7 @@ class _TitleWriter(Writer):
             super().write_span(span)
 
     def copy(self, end: int) -> None:
-        while self.text.find("[^", self.position, end) >= 0 and (
+        while self.text.find("^", self.position, end) >= 0 and (
             note := _NOTE_MARK.search(self.text, self.position, end)
         ):
             super().copy(note.start())
