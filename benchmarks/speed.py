@@ -21,6 +21,7 @@ from chunkana_llamaindex import ChunkanaNodeParser
 
 SIZE, TOKENS = 1500, 400
 CONFIG = ChunkConfig(SIZE)
+CHUNKER = MarkdownChunker(CONFIG)
 
 
 def inputs(texts):
@@ -46,11 +47,17 @@ def each(function, texts):
     return lambda: list(map(function, texts))
 
 
+def chunk_and_read(text):
+    chunks = CHUNKER.chunk(text)
+    return chunks, [chunk.metadata for chunk in chunks]
+
+
 def core(texts, converted):
-    chunker, blind = MarkdownChunker(CONFIG), MarkdownTextSplitter(chunk_size=SIZE, chunk_overlap=0)
+    blind = MarkdownTextSplitter(chunk_size=SIZE, chunk_overlap=0)
     for name, sample in (inputs(texts) | ({"converted PDFs": converted} if converted else {})).items():
         runs = {
-            "ours": each(chunker.chunk, sample),
+            "ours": each(CHUNKER.chunk, sample),
+            "read": each(chunk_and_read, sample),
             "rust": each(MarkdownSplitter(SIZE).chunk_indices, sample),
             "blind": each(blind.split_text, sample),
             "headers": each(langchain_headers(SIZE), sample),
@@ -58,9 +65,8 @@ def core(texts, converted):
         if len(sample[0]) > 10**7:
             del runs["rust"]  # its time grows with the square of a document's size: this one takes it minutes
         best = race(runs, 2 if len(sample) == 1 else 7)
-        ratios = (
-            f"{best[peer] / best['ours']:.2f}x" if peer in best else "not run" for peer in ("rust", "blind", "headers")
-        )
+        pairs = ("rust", "ours"), ("rust", "read"), ("blind", "ours"), ("headers", "ours"), ("headers", "read")
+        ratios = (f"{best[peer] / best[ours]:.2f}x" if peer in best else "not run" for peer, ours in pairs)
         yield name, f"{sum(map(len, sample)) / best['ours'] / 1e6:.0f}", *ratios
 
 
@@ -155,7 +161,15 @@ def main(texts, converted):
     shapes = ["corpus", "notes", "CJK", "tables", "lists"]
     table(
         "Characters",
-        ["Input", "M chars/s", "text-splitter", "langchain-markdown", "langchain-headers"],
+        [
+            "Input",
+            "M chars/s",
+            "text-splitter",
+            "metadata read",
+            "langchain-markdown",
+            "langchain-headers",
+            "metadata read",
+        ],
         core(texts, converted),
     )
     table("Tokens", ["Passes over the text", "langchain-markdown", "text-splitter", "chonkie"], tokens(texts))

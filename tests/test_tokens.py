@@ -44,7 +44,7 @@ def test_tiktoken_limits_hold_on_the_final_text(name, limit):
     ids=["prose", "code", "japanese"],
 )
 def test_the_estimate_is_near_the_count(text):
-    assert len(text) / Scale(cl100k).guess_ratio(text) == pytest.approx(cl100k(text), rel=0.3)
+    assert Scale(cl100k).guess_size(text) == pytest.approx(cl100k(text), rel=0.3)
 
 
 def test_a_padding_and_truncating_tokenizer_with_special_tokens():
@@ -70,13 +70,18 @@ def test_a_padded_table_that_fits_in_tokens_stays_whole():
     assert table in [chunk.content for chunk in chunk_markdown(f"{prose(300)}\n\n{table}\n\n{prose(300)}", config)]
 
 
-def test_the_corpus_is_tokenized_at_most_one_and_a_half_times(public_data):
+def test_the_corpus_is_tokenized_little_more_than_once(public_data):
     measured = []
     chunker = MarkdownChunker(ChunkConfig(400, length_function=lambda text: measured.append(len(text)) or cl100k(text)))
     texts = [document["text"] for document in public_data("corpus/*")[::2]]
     chunks = [chunk for text in texts for chunk in chunker.chunk(text)]
-    assert sum(measured) <= 1.5 * sum(map(len, texts))
+    assert sum(measured) <= 1.15 * sum(map(len, texts))
     assert all((cl100k(chunk.content) > 400) == ("allow_oversize" in chunk.metadata) for chunk in chunks)
+
+
+def test_a_section_that_fits_is_not_cut_for_a_file_that_only_looks_large():
+    text = f"## Plan\n\nThe beds ![sketch](data:image/png;base64,{'QUJD' * 80}) lie north.\n\nAll move one down."
+    assert [c.content for c in chunk_markdown(text, ChunkConfig(60, length_function=count_words))] == [text]
 
 
 def test_errors_say_what_to_do(monkeypatch, tmp_path):

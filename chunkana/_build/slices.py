@@ -1,4 +1,4 @@
-"""A cut's text, lines and overlap, which chunks and records both have."""
+"""A cut's text and lines, which chunks and records both have."""
 
 from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter

@@ -62,7 +62,7 @@ class Cutter:
         start, view = self.position, self.document.view
         if start >= len(view) or start + LOOK_AHEAD * self.plan.longest_chunk() >= self._horizon:
             return None
-        ratio = 1.0 if self._fitter is None else self._fitter.gauge.ratio
+        learnt = (1.0, 1.0) if self._fitter is None else (self._fitter.gauge.ratio, self._fitter.gauge.bias)
         if self._fitter is None:
             boundary = self.engine.boundary(start, self._section, self._room)
             cut = Cut(start, boundary, self.outline.place(start, boundary.end))
@@ -71,7 +71,7 @@ class Cutter:
         following = next_start(view, cut.end, self.plan.limit // 2)
         if following >= self._horizon:  # the chunk is a long block, and it is cut again when more is known
             if self._fitter is not None:
-                self._fitter.gauge.ratio = ratio
+                self._fitter.gauge.ratio, self._fitter.gauge.bias = learnt
             return None
         cut.following, cut.start_grain, cut.carried = following, self._grain, self._carried
         self.position, self._section, self._grain = following, cut.next_section, cut.end_grain

@@ -1,7 +1,8 @@
 """Limits that are not plain character counts: tokens, and limits that include context.
 
-The engine cuts by an estimate in characters; this module measures the result and asks again if it
-is too large. The estimate starts afresh at each section, so an edit can't move cuts elsewhere.
+The engine cuts by an estimate in characters. This module judges the result, first by a cheap guess and then by
+measuring it, and asks again if it is too large. The estimate starts afresh at each section,
+so an edit can't move cuts elsewhere.
 """
 
 from chunkana._cut.carrying import NOTHING_CARRIED, Carried
@@ -26,6 +27,7 @@ class Trial:
         self.size = size
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Fitter:
     """Fits one document's chunks. `reserved` is text that the caller will put in front of each."""
 
@@ -47,6 +49,7 @@ class Fitter:
 
     def fit(self, start: int, section: int, carried: Carried) -> Cut:
         self._start, self._section, self._carried = start, section, carried
+        self.gauge.start_chunk()
         self._estimate()
         budget = max(1, self.plan.limit - self.gauge.front.size)
         trial = self._first_that_fits(budget)
@@ -62,12 +65,11 @@ class Fitter:
         section = self.engine.sections[self._section]
         if not self._is_exact and (start <= section.start or not gauge.ratio):
             end = min(section.end, start + self.plan.typical_chars(gauge.limit))
-            gauge.ratio = gauge.scale.guess_ratio(outline.document.view[start:end])
+            gauge.bias = 1.0
+            gauge.ratio = float(end - start) / gauge.guess(start, end) if start < end else gauge.scale.typical_ratio
         if self.counts_context:
             self._place = place = outline.place(start, max(start, section.last.start) + 1)
-            gauge.start_chunk(self._front(place, start))
-        else:
-            gauge.start_chunk(gauge.least)
+            gauge.front = self._front(place, start)
 
     def _first_that_fits(self, budget: int) -> Trial:
         gauge, start, aim = self.gauge, self._start, self._aim
@@ -79,6 +81,10 @@ class Fitter:
             length, dense = cut.end - start, budget * gauge.densest_ratio()
             if cut.oversize is None and 0 < dense < length and dense < chars - 1:
                 chars = dense * aim  # a unit measured on the way showed that the estimate is too high
+                continue
+            is_unmeasured = not self._is_exact and cut.oversize is None and 1 < length <= chars
+            if is_unmeasured and gauge.foresees_excess(start, cut.end):
+                chars = min(length - 1.0, length * aim * budget / (gauge.guess(start, cut.end) * gauge.bias))
                 continue
             trial = self._measure(cut, chars)
             if trial.size <= self.plan.limit or cut.oversize is not None:
@@ -93,14 +99,15 @@ class Fitter:
     def _longer(self, trial: Trial, budget: int) -> Trial:
         """Measuring again costs as much as the first time, so only a clearly better cut earns it."""
         gauge, cut = self.gauge, trial.cut
-        ratio, length = gauge.ratio, cut.end - cut.start
+        ratio, bias, length = gauge.ratio, gauge.bias, cut.end - cut.start
         longer = self._cut(budget * ratio)
         is_coarser = longer.end_grain is grains.SECTION or longer.end_grain.fineness < cut.end_grain.fineness
-        if longer.end - cut.start > (length if is_coarser else 3 * length // 2):
+        is_better = longer.end - cut.start > (length if is_coarser else 3 * length // 2)
+        if is_better and not gauge.foresees_excess(cut.start, longer.end):
             second = self._measure(longer, budget * ratio)
             if second.size <= self.plan.limit:
                 return second
-            gauge.ratio = ratio
+            gauge.ratio, gauge.bias = ratio, bias
         return trial
 
     def _cut(self, chars: float) -> Cut:
@@ -124,6 +131,8 @@ class Fitter:
             size = gauge.size(front.text, cut.start, cut.end)
         if not self._is_exact:
             gauge.ratio = min(length / max(1, size - front.size), gauge.longest / limit)
+            if cut.end_grain is not grains.SECTION or size > limit or size < self.plan.minimum:  # it will be needed
+                gauge.bias = max(1, size - front.size) / gauge.guess(cut.start, cut.end)
         return Trial(cut, front, size)
 
     def _front(self, place: Place, end: int) -> Front:

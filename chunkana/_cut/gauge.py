@@ -6,9 +6,12 @@ from chunkana._cut.context import Context
 from chunkana._cut.plan import Plan
 from chunkana._native import mypyc_attr
 from chunkana._scan.document import Document
+from chunkana._scan.links import has_data_uri
 
 AIM: Final = 0.92  # of a limit in tokens, since a chunk that comes out too large has to be measured twice
 DOUBT: Final = 1.5  # a block estimated at up to this many limits may yet fit
+_LEEWAY: Final = 1.03
+_SAMPLE_STEP: Final = 3  # characters
 _MOST_REMEMBERED: Final = 64
 
 
@@ -22,6 +25,7 @@ class Front:
         self.context = context  # only if it is shortened
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Gauge:
     def __init__(self, document: Document, plan: Plan, least: str) -> None:
         """`least` is what goes in front of every chunk, however little room there is."""
@@ -30,7 +34,13 @@ class Gauge:
         self.limit = plan.limit
         self.longest = plan.longest_chunk()
         self.ratio = 1.0 if self.scale.counts_characters else 0.0  # characters per unit in the last chunk
-        self._sizes: dict[str, int] = {}
+        self.bias = 1.0  # the last size that was measured in this section, over its guess
+        # The last range that was guessed and the last that was measured are often asked for again.
+        self._guessed = self._measured = (0, 0)
+        self._guess = 0.0
+        self._measured_front = ""
+        self._measured_size = 0
+        self._sizes: dict[str, int] = {}  # of fronts, which recur
         self._too_large: dict[tuple[int, int, bool], float] = {}  # units, with their ratios
         self.least = Front(least, self.size_of(least), None)
         self.front = self.least
@@ -48,10 +58,30 @@ class Gauge:
     def size(self, front: str, start: int, end: int) -> int:
         if self.scale.counts_characters:
             return len(front) + end - start
-        return self.size_of(front + self.document.text[start:end])
+        if start == end:
+            return self.size_of(front)
+        if self._measured[0] != start or self._measured[1] != end or self._measured_front != front:
+            self._measured, self._measured_front = (start, end), front
+            self._measured_size = self.scale.size(front + self.document.text[start:end])
+        return self._measured_size
 
-    def start_chunk(self, front: Front) -> None:
-        self.front = front
+    def guess(self, start: int, end: int) -> float:
+        """A range's size by the classes of its characters, which costs a small part of measuring it."""
+        if self._guessed[0] != start or self._guessed[1] != end:
+            sample = self.document.view[start:end:_SAMPLE_STEP]
+            self._guessed = (start, end)
+            self._guess = self.scale.guess_size(sample) * float(end - start) / float(len(sample))
+        return self._guess
+
+    def foresees_excess(self, start: int, end: int) -> bool:
+        """Whether a range is so likely to be too large that it is not worth measuring."""
+        is_over = self.guess(start, end) * self.bias > _LEEWAY * float(self.limit - self.front.size)
+        # A file's data is one token to some tokenizers, and hundreds to others.
+        return is_over and not has_data_uri(self.document.view, start, end)
+
+    def start_chunk(self) -> None:
+        """Forget all ranges, since a stream may have moved them."""
+        self._guessed = self._measured = (0, 0)
         if self._too_large:
             self._too_large.clear()
 
@@ -73,6 +103,8 @@ class Gauge:
         if self.scale.counts_characters:
             return front.size + end - start <= self.limit
         if end - start > self.longest or (end > likely and not is_atomic) or (start, end, is_atomic) in self._too_large:
+            return False
+        if not is_atomic and self.foresees_excess(start, end):
             return False
         # If the start of a long block is too large already, the rest need not be measured.
         for stop in [likely, end] if end - start > DOUBT * (likely - start) else [end]:

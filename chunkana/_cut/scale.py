@@ -30,14 +30,17 @@ class Scale:
     def size(self, text: str) -> int:
         return len(text) if self.counts_characters else _whole(self._measure(text))
 
-    def guess_ratio(self, text: str) -> float:
-        """Characters per unit, judged by their classes alone."""
+    def guess_size(self, text: str) -> float:
+        """Judged by the classes of its characters alone."""
         narrow = text.encode("ascii", "ignore")
-        size, others = len(narrow) * self._plain_cost + _marks_in(narrow) * self._mark_extra, len(text) - len(narrow)
+        size, others = (
+            float(len(narrow)) * self._plain_cost + float(_marks_in(narrow)) * self._mark_extra,
+            len(text) - len(narrow),
+        )
         if others:
             wide = max(0, min(len(text.encode(errors="replace")) - len(text) - others, others))
             size += (others - wide) * self._two_byte_cost + wide * self._three_byte_cost
-        return len(text) / size if text else self.typical_ratio
+        return size
 
     def _cost(self, sample: str) -> float:
         return max(self.size(sample) - self.fixed, 1) / len(sample)

@@ -1,6 +1,6 @@
 """The counts that choose a document's strategy and its adaptive limit."""
 
-from chunkana._native import mypyc_attr
+from chunkana._native import i64, mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block
 from chunkana._scan.document import Document
@@ -25,7 +25,9 @@ class Census:
         """Count the blocks from index `first` on, in a text that goes up to `end`. A stream adds window by window."""
         blocks = document.blocks
         self.chars = end - document.start
-        previous_end = blocks[first - 1].end if first else 0
+        previous_end: i64 = 0
+        if first:
+            previous_end = blocks[first - 1].end
         for block in blocks[first:] if first else blocks:
             if block.kind is not kinds.PARAGRAPH:
                 self._add_block(block)

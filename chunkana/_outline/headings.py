@@ -91,7 +91,7 @@ class Outline:
         blocks = self.document.blocks
         for index in range(first, len(blocks)):
             if blocks[index].level and blocks[index].is_outline_heading():
-                self._add_heading(blocks[index], blocks[index - 1].end if index else self.document.start)
+                self._add_heading(blocks[index], int(blocks[index - 1].end) if index else self.document.start)
                 if self.document.pages or self.document.verdicts:
                     self._pass_furniture(index)
 

@@ -105,7 +105,9 @@ class Line:
         """The end of the bullet or number that stands here, or 0."""
         view, end, code = self.view, self.position, self.code
         if code == ord("-") or code == ord("*") or code == ord("+"):
-            return 0 if not self._is_gap(end + 1) or self.is_rule() else end + 1
+            if not self._is_gap(end + 1) or self.is_rule():
+                return 0
+            return end + 1
         while end < self.text_end and ZERO <= ord(view[end]) <= NINE:
             end += 1
         if not 0 < end - self.position <= _LONGEST_NUMBER or end == self.text_end:
