@@ -21,11 +21,13 @@ def opening(text: str, size: i64) -> str:
 def tail(text: str, size: i64) -> str:
     """At most `size` characters from the end, starting with a whole word."""
     end: i64 = len(text)
-    start = end - size if size < end else 0
-    if start and is_unspaced(text, start - 1):
+    start = end - size
+    if start <= 0:
+        return text.lstrip()
+    if is_unspaced(text, start - 1):
         while start < end and character_start(text, start - 1, start) < start:
             start += 1
     else:
-        while 0 < start < end and not text[start - 1].isspace():
+        while start < end and not text[start - 1].isspace():
             start += 1
     return text[skip_space(text, start) :]

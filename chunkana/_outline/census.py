@@ -4,7 +4,7 @@ from chunkana._native import i64, mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block
 from chunkana._scan.document import Document
-from chunkana._scan.prose import SENTENCE_END
+from chunkana._scan.prose import count_stops
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
@@ -37,7 +37,7 @@ class Census:
                 self.list_chars += block.end - (block.start if is_first else previous_end)
             previous_end = block.end
             if counts_sentences and not block.kind.is_atomic:  # this reads all the prose, so it is done on request
-                self.sentences += len(SENTENCE_END.findall(document.view, block.start, block.end + 1))
+                self.sentences += count_stops(document.view, block.start, block.end)
 
     def _add_block(self, block: Block) -> None:
         size = block.end - block.start

@@ -30,10 +30,10 @@ class Heading:
 
     def path(self) -> list[str]:
         """The titles from the outermost heading down to this one."""
-        titles, heading = [""] * self.depth, self
-        while heading.parent is not None:
-            titles[heading.depth - 1] = heading.title
-            heading = heading.parent
+        if self.parent is None:
+            return []
+        titles = self.parent.path()
+        titles.append(self.title)
         return titles
 
     def title_at(self, level: int) -> str:

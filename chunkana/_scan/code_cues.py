@@ -70,7 +70,7 @@ def _is_output_of(first: Block, second: Block, lead_in: str) -> bool:
 def _has(cue: re.Pattern[str], text: str) -> bool:
     """As a whole word. A pattern that opens with `\\b` would be searched for far more slowly."""
     found = cue.search(text) if text else None
-    while found is not None and found.start() and text[found.start() - 1].isalnum():
+    while found is not None and found.start() and text[found.start() - 1].replace("_", "x").isalnum():
         found = cue.search(text, found.start() + 1)
     return found is not None
 

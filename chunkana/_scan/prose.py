@@ -37,9 +37,8 @@ _ABBREVIATIONS: Final = frozenset(
 )
 _LONGEST_ABBREVIATION: Final = 10
 # A quick estimate, for statistics. One character for each sentence, so that counts over neighbouring ranges add up.
-SENTENCE_END: Final = re.compile(r"\s(?<=[.!?…]\s)|[。！？]")
-
-UNSPACED_SCRIPT: Final = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
+UNSPACED_RANGES: Final = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
+UNSPACED_SCRIPT: Final = re.compile(f"[{UNSPACED_RANGES}]")
 _JOINER: Final = "\u200d"
 
 
@@ -72,6 +71,18 @@ def sentence_after(view: str, stop: int, low: int, high: int) -> int:
     if not end < start < high or (view[start].islower() and not 0x10D0 <= ord(view[start]) <= 0x10FF):  # Georgian
         return 0
     return 0 if code == ord(".") and end == stop + 1 and _is_abbreviation(view, low, stop, start) else start
+
+
+def count_stops(view: str, start: int, end: int) -> int:
+    """A quick count of sentences, in which an abbreviation ends one too."""
+    text = view[start : end + 1]
+    count = 0 if text.isascii() else text.count("。") + text.count("！") + text.count("？")
+    for stop in (".", "!", "?", "…"):
+        position = text.find(stop)
+        while 0 <= position < len(text) - 1:
+            count += text[position + 1].isspace()
+            position = text.find(stop, position + 1)
+    return count
 
 
 def last_sentence_start(text: str) -> int:

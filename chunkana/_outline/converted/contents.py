@@ -11,6 +11,7 @@ from chunkana._outline.converted.numbering import read_number
 _ENTRY: Final = re.compile(r"(?:- )?(?P<title>.*?[^\s.…·])[\s.…·]++(?P<page>\d{1,4})")
 _LEAST_ENTRIES: Final = 4
 _LONGEST_GAP: Final = 3  # lines between entries, such as the first half of a long title
+_OPENING: Final = 2  # letters
 _MOST_SKIPPED: Final = 12  # entries without a heading
 
 
@@ -66,9 +67,13 @@ def depths_from_contents(entries: list[Entry], lines: list[TextLine]) -> dict[Te
     later = [line for line in lines if line.index > entries[-1].line.index and line.is_short]
     marked = {letters(line.text) for line in later if line.level}
     named = {key for entry in entries for key in entry.keys if key}
+    openings = {key[:_OPENING] for key in named}
     depths: dict[TextLine, int] = {}
     upcoming = 0
     for line in later:
+        opening = line.text[:_OPENING]
+        if opening.isalpha() and opening.casefold()[:_OPENING] not in openings:
+            continue  # finding all its letters costs far more
         key = letters(line.text)
         if key not in named or (not line.level and (key in marked or line.ends_sentence or line.text[0] in "-•")):
             continue

@@ -17,7 +17,7 @@ _ONLY_NUMBER: Final = re.compile(rf"[-–—·( ]*+(?P<word>{_PAGE})? ?(?P<numbe
 _OF_TOTAL: Final = re.compile(
     rf"(?:{_PAGE} |(?<![\d./]))(?P<number>\d{{1,4}}) ?(?:/|of|de|von|sur|di|из) ?\d{{1,4}}\Z", re.I
 )
-_AT_EDGES: Final = (re.compile(r"(?P<number>\d{1,4}) (?P<rest>.+)"), re.compile(r"(?P<rest>.+) (?P<number>\d{1,4})"))
+_LONGEST_OF_TOTAL: Final = 24
 _ROMAN: Final = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
 _LEAST_BETWEEN_FOLIOS, _USUAL_PAGE = 20, 600
 _DEPTH: Final = 3  # lines of furniture on each side of a page's edge
@@ -78,10 +78,12 @@ def _folios(line: TextLine) -> list[Folio]:
         return [Folio(line, int(found["number"]), "", bool(found["word"]))]
     if line.level or not (text[0].isdigit() or text[-1].isdigit()) or ". ." in text or "..." in text:
         return []
-    if found := _OF_TOTAL.search(text):
+    if found := _OF_TOTAL.search(text, max(0, len(text) - _LONGEST_OF_TOTAL)):
         return [Folio(line, int(found["number"]), text[: found.start()], True)]
-    matches = (pattern.fullmatch(text) for pattern in _AT_EDGES)
-    return [Folio(line, int(found["number"]), found["rest"], False) for found in matches if found]
+    first, _, after = text.partition(" ")
+    before, _, last = text.rpartition(" ")
+    ends = [(first, after), (last, before)]
+    return [Folio(line, int(end), rest, False) for end, rest in ends if rest and len(end) <= 4 and end.isdecimal()]
 
 
 def _best_chain(folios: list[Folio], near_edge: set[int]) -> list[Folio]:

@@ -7,7 +7,7 @@ from chunkana._native import mypyc_attr
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block
 from chunkana._scan.document import Document
-from chunkana._scan.prose import UNSPACED_SCRIPT
+from chunkana._scan.prose import UNSPACED_RANGES
 from chunkana._scan.tables import is_delimiter_row
 from chunkana.limits import MAX_TITLE
 
@@ -16,6 +16,7 @@ _LONGEST_SOURCE: Final = 600
 _LINK_END: Final = re.compile(r"\](?:\([^()\s]*+\))?")
 _TAG: Final = re.compile(r"</?[a-z][^<>]*+>")
 _NOT_LETTERS: Final = re.compile(r"[\W_]++")
+_SPACED_LETTER: Final = re.compile(rf"[^\W_{UNSPACED_RANGES}]")
 _STOPS: Final = tuple(".!?。！？…:：;；")
 
 
@@ -46,10 +47,9 @@ class TextLine:
     def is_bold(self) -> bool:
         if "**" not in self.source:
             return False
-        parts = _TAG.sub("", self.source).split("**")
-        plain = _NOT_LETTERS.sub("", "".join(parts[::2]))
+        parts = _without_tags(self.source).split("**")
         # Many CJK fonts have no bold, so only a title's number is.
-        return len(parts) > 2 and not UNSPACED_SCRIPT.sub("", plain)
+        return len(parts) > 2 and _SPACED_LETTER.search("".join(parts[::2])) is None
 
     @property
     def ends_sentence(self) -> bool:
@@ -81,13 +81,17 @@ def _add_lines(lines: list[TextLine], view: str, block: Block) -> None:
         start += len(source) + 1
 
 
+def _without_tags(text: str) -> str:
+    return _TAG.sub("", text) if "<" in text else text
+
+
 def _without_marks(source: str) -> str:
-    text = source.lstrip().lstrip("#")
-    if "<" in text:
-        text = _TAG.sub("", text)
+    text = _without_tags(source.lstrip().lstrip("#"))
     if "]" in text:
         text = _LINK_END.sub("", text)
-    text = text.replace("*", "").replace("_", "").replace("`", "").replace("\\", "").replace("[", "").replace("|", " ")
+    for mark in ("*", "_", "`", "\\", "[", "|"):
+        if mark in text:
+            text = text.replace(mark, " " if mark == "|" else "")
     return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
 
 

@@ -16,17 +16,18 @@ class Rank(IntEnum):
 
 
 _NAMES: Final = {
-    Rank.PART: "part|parte|partie|teil|book|libro|title|t[ií]tulo|titre|часть|раздел|部分|部|编|編|篇",
-    Rank.CHAPTER: "chapter|cap[ií]tulo|capitolo|chapitre|kapitel|hoofdstuk|rozdział|глава|章|"
-    "appendix|annex|annexe|anexo|anhang|ap[eé]ndice|приложение",
-    Rank.SECTION: "section|secci[oó]n|sezione|abschnitt|节|節",
-    Rank.ARTICLE: r"article|art[ií]culo|artigo|articolo|artikel|art\.|§|статья|条|條",
+    Rank.PART: "part parte partie teil book libro title titulo título titre часть раздел 部分 部 编 編 篇",
+    Rank.CHAPTER: "chapter capitulo capítulo capitolo chapitre kapitel hoofdstuk rozdział глава 章 "
+    "appendix annex annexe anexo anhang apendice apéndice приложение",
+    Rank.SECTION: "section seccion sección sezione abschnitt 节 節",
+    Rank.ARTICLE: "article articulo artículo artigo articolo artikel art. § статья 条 條",
 }
+_RANKS: Final = {name: rank for rank, names in _NAMES.items() for name in names.split()}
+_OPENINGS: Final = {name[:2] for name in _RANKS}  # they spare most lines a slow pattern
 _WORDS: Final = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
 )
-_NAME: Final = "|".join(_NAMES.values())
-_BARE_NAME: Final = re.compile(_NAME, re.IGNORECASE)
+_NAME: Final = "|".join(map(re.escape, _RANKS))
 _NAMED: Final = re.compile(
     rf"(?P<name>(?i:{_NAME})) ?(?P<number>\d{{1,4}}(?!\.?\d)"
     rf"|(?:[IVXL]{{1,7}}|[A-Z]|(?i:{'|'.join(_WORDS)}))\b)[.:—–\- ]*+"
@@ -78,21 +79,26 @@ def find_numbered(lines: list[TextLine]) -> list[Numbered]:
 
 def is_bare_name(text: str) -> bool:
     """As "Chapter" is, when its number is on the next line."""
-    return " " not in text and _BARE_NAME.fullmatch(text) is not None
+    return " " not in text and text.lower() in _RANKS
 
 
 def read_number(line: TextLine, text: str) -> Numbered | None:
-    if found := (_NAMED_IN_CJK if text.startswith("第") else _NAMED).match(text):
-        rank = next(rank for rank, names in _NAMES.items() if re.fullmatch(names, found["name"], re.IGNORECASE))
+    if (found := _match_name(text)) and (rank := _RANKS.get(found["name"].lower())) is not None:
         is_appendix = found["name"].casefold().startswith(("ap", "an", "при"))
         value = _value(found["number"], not is_appendix)
         return Numbered(
             [line], rank, (value % _APPENDIX + _APPENDIX if is_appendix else value,), text[found.end() :], True
         )
-    if found := _DECIMAL.match(text):
+    if not (text[1:2].islower() or text[:1].islower()) and (found := _DECIMAL.match(text)):
         parts = tuple(_value(part, "." not in found["number"] and part != "L") for part in found["number"].split("."))
         return Numbered([line], Rank.CHAPTER, parts, text[found.end() :], False)
     return None
+
+
+def _match_name(text: str) -> re.Match[str] | None:
+    if text.startswith("第"):
+        return _NAMED_IN_CJK.match(text)
+    return _NAMED.match(text) if text[:2].lower() in _OPENINGS or text[:1] in _OPENINGS else None
 
 
 def _read(lines: list[TextLine], at: int) -> Numbered | None:
