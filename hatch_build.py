@@ -21,7 +21,7 @@ LIBRARIES = {
         "_cut/*",
         "_build/*",
         "records/drafts",
-        "records/furniture",
+        "records/unseen",
         "records/parts",
     ),
     "chunkana._compiled_rest": ("_outline/converted/*", "records/identity", "records/payloads", "records/schema"),

@@ -15,7 +15,7 @@ from chunkana_vault.embedding import Model
 from chunkana_vault.obsidian import link_targets, names_and_tags
 
 DEFAULT_SIZE = 1500
-_PLACE_KEYS = ("header_path_list", "h1", "h2", "h3", "anchor", "start_index", "end_index")
+_PLACE_KEYS = ("header_path_list", "h1", "h2", "h3", "anchor", "start_index", "end_index", "content_type")
 _ROW_KEYS = ("header_level", "chunk_type", "header_path", "start_line", "end_line")
 
 

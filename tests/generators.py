@@ -58,6 +58,7 @@ STRAYS = [
         "```{note}",
         "```markdown",
         "import a from 'b'",
+        "(name)=",
         "{% a %}",
         "{/*",
         "*/}",

@@ -115,6 +115,7 @@ _LINES = [
         *[
             "import {",
             "import a from 'b'",
+            "(name)=",
             "{/*",
             "**a**\n",
             "Ann: a",

@@ -261,3 +261,24 @@ def test_records_of_one_text_leave_furniture_out_unless_it_tears_a_sentence():
     (torn,) = [leaf.text for leaf in found.leaves if "Handbook" in leaf.text]
     assert "paid back at" in torn and "the north pier." in torn
     assert [leaf.text[-1] for leaf in found.leaves] == ["."] * len(found.leaves)
+
+
+@pytest.mark.parametrize("marker", ["<!-- page break -->", "--- end of page.page_number={} ---"])
+def test_records_leave_page_markers_out(marker):
+    text = join(*(join(prose(500, word), marker.format(page)) for page, word in enumerate(WORDS[:3], 1)))
+    (found,) = RecordMaker().split([Source(text)])
+    expected = [(prose(500, word), page) for page, word in enumerate(WORDS[:3], 1)]
+    assert [(leaf.text, leaf.metadata["end_page"]) for leaf in found.leaves] == expected
+
+
+def test_a_bold_table_header_is_no_heading():
+    table = join("**Stop** **Fare** **Minutes**", "Skye 4 25\nIona 9 70")
+    text = "\n\f".join([join("**Winter fares**", prose(900), table), prose(900, "Loom")])
+    assert set(paths(text)) == {"/Winter fares"}
+
+
+def test_a_bold_entry_of_the_contents_is_no_heading():
+    titles = ["Winter fares", "Summer fares", "Lost things", "Pets aboard"]
+    contents = join(*(f"**{title}** **{page}**" for page, title in enumerate(titles, 2)))
+    text = "\n\f".join([contents, *sections(f"**{title}**" for title in titles)])
+    assert paths(text) == ["/__preamble__", *(f"/{title}" for title in titles)]

@@ -165,3 +165,14 @@ def test_comments_in_a_hit_are_left_out():
     text = join("The fare is 9 crowns.<!-- margin --> Pay aboard. %%ask%%", table, "`<!-- x -->`")
     (passage,) = select_passages("fare", [text])
     assert passage.text == "The fare is 9 crowns. Pay aboard.\n\n|To|Fare|\n|-|-|\n|Iona|9|\n\n`<!-- x -->`"
+
+
+@pytest.mark.parametrize("form", ["<!--\n{}\n-->", "%%\n{}\n%%", "Pay aboard. %%{}%% Thanks.", "<style>\n{}\n</style>"])
+@pytest.mark.parametrize("above", ["", "# Fares\n\n", "# Fares\n\nThe fare is 9.\n\n", "- The fare\n\n"])
+def test_no_piece_of_a_long_comment_reaches_a_passage(form, above):
+    text = above + form.format(prose(900, "Secret")) + "\n\nThe secretary sells tickets."
+    hits = hits_of(text)
+    assert all((hit.metadata["content_type"] == "comment") == ("Secret " in hit.text) for hit in hits)
+    assert letters("".join(hit.text[hit.metadata["context_length"] :] for hit in hits)) == letters(text)
+    passage = shown("secret number", text, 5000)
+    assert "The secretary sells tickets." in passage and "Secret " not in passage

@@ -92,3 +92,9 @@ def test_a_script_ends_only_at_its_own_closing_tag():
 
 def test_an_import_after_a_list_is_not_embedded():
     assert render_for_embedding(chunk_markdown("- Item\n\nimport Tabs from './tabs'\n\nText.")) == ["- Item\n\nText."]
+
+
+def test_a_target_above_a_heading_is_not_embedded():
+    text = join("# A", "(a+b)=\nc", "(fares)=\n## Fares", "Nine.")
+    chunks = chunk_markdown(text, ChunkConfig(split_level=2))
+    assert render_for_embedding(chunks) == ["# A\n\n(a+b)=\nc", "A\n\n## Fares\n\nNine."]

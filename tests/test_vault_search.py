@@ -82,6 +82,13 @@ def test_passages(notes):
     assert any("| Turnstone" in text[start:end] for start, end in passage.metadata["spans"])
 
 
+def test_passages_have_nothing_of_a_long_comment(tmp_path):
+    write(tmp_path / "notes", {"a.md": f"# Fares\n\n%%\n{'The private fare is less. ' * 80}\n%%\n\nThe fare is 9."})
+    vault = Vault(tmp_path / "notes", tmp_path / "index", CountingEmbedder())
+    vault.index()
+    assert [passage.text for passage in vault.passages("private fare", 5000)] == ["# Fares\nThe fare is 9."]
+
+
 def test_the_titles_and_aliases_of_a_real_vault(public_data, tmp_path):
     files = {document["id"]: document["text"] for document in public_data("corpus/obsidian*")}
     write(tmp_path / "help", files)

@@ -12,7 +12,7 @@ CONTAINER_MARKS: Final = ">-*+0123456789"
 _TAB_STOP: Final = 4
 _LONGEST_NUMBER: Final = 9
 # Most lines start with a character that can open nothing, and need no further look.
-_MAY_OPEN: Final = bytes(chr(code) in CONTAINER_MARKS + "`~|:$\\<#[=_%{ie" for code in range(128))
+_MAY_OPEN: Final = bytes(chr(code) in CONTAINER_MARKS + "`~|:$\\<#[=_%{(ie" for code in range(128))
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)

@@ -71,6 +71,14 @@ def open_definition(state: ScanState) -> bool:
     return end > 0
 
 
+def open_target(state: ScanState) -> bool:
+    line = state.line
+    is_target = state.nesting.open_block is None and sites.is_target(state.view, line.position, line.text_end)
+    if is_target:
+        state.nesting.add_block(kinds.SCRIPT, line)
+    return is_target
+
+
 def open_marker(state: ScanState) -> bool:
     line, nesting = state.line, state.nesting
     kind = pages.marker_kind(state.view, line.position, line.text_end)

@@ -16,7 +16,7 @@ from chunkana._scan.nesting import Nesting
 from chunkana._scan.open_atoms import open_fence, open_grid_table, open_math, open_table
 from chunkana._scan.open_containers import open_admonition, open_container
 from chunkana._scan.open_headings import open_heading, open_html_heading, open_rule, underline
-from chunkana._scan.open_markup import open_comment, open_definition, open_html, open_marker, open_script
+from chunkana._scan.open_markup import open_comment, open_definition, open_html, open_marker, open_script, open_target
 from chunkana._scan.state import ScanState
 
 Opener = Callable[[ScanState], bool]
@@ -43,6 +43,7 @@ _UNINDENTED: Final[dict[str, list[Opener]]] = {
     "[": [open_definition],
     "%": [open_comment],
     "{": [open_marker, open_script],
+    "(": [open_target],
     "i": [open_script],
     "e": [open_script],
 }

@@ -25,6 +25,7 @@ _HTML_HEADING: Final = re.compile(
     re.I | re.S | re.M,
 )
 _ATTRIBUTES: Final = re.compile(r"\{(?::|/\*)? *+[#.]\w[^{}]*+\}")  # `{#id}`, `{: .wide}` or `{/* #id */}`
+_TARGET: Final = re.compile(r"\([^\s()]{1,100}\)=[ \t]*+\n(?:[ \t]*+\n)?#{1,6} ")
 _SPECIMEN: Final = re.compile(r"(?:<h\d>[^<\n]{1,40}</h\d> ?\n){4}")
 _SPECIMEN_REACH: Final = 160
 DRAWING_LANGUAGE: Final = "compressed-json"  # Excalidraw's
@@ -34,6 +35,11 @@ MDX_COMMENT_END: Final = re.compile(r"\*/\}")
 def is_prose_directive(language: str) -> bool:
     """Whether a fence is one of MyST's admonitions, or of Obsidian's `ad-` ones."""
     return language[1:-1] in _PROSE_DIRECTIVES if language.startswith("{") else language.startswith("ad-")
+
+
+def is_target(view: str, start: int, end: int) -> bool:
+    """MyST's name for the heading below it. Above anything else, the line may be part of a formula."""
+    return view[end - 1] == "=" and _TARGET.match(view, start) is not None
 
 
 def opens_callout(view: str, start: int, end: int) -> bool:

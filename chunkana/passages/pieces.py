@@ -15,6 +15,7 @@ from chunkana._scan.labels import ends_with_colon
 from chunkana._scan.scanner import scan_fragment
 from chunkana._scan.tables import squeeze_header, without_padding
 from chunkana.passages.hits import Excerpt
+from chunkana.records.schema import COMMENT_TYPE
 
 
 @dataclass(slots=True, eq=False)
@@ -64,6 +65,8 @@ def pieces_of(excerpts: list[Excerpt], longest: int) -> list[Piece]:
 
 
 def _divided(excerpt: Excerpt, longest: int) -> list[Piece]:
+    if excerpt.ours.get("content_type") == COMMENT_TYPE:
+        return []
     head = excerpt.head + "\n" if excerpt.head else ""
     document = scan_fragment(head + excerpt.text)
     outline = Outline(document, False)

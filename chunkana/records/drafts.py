@@ -17,7 +17,7 @@ from chunkana.chunk import Chunk
 from chunkana.records.options import RecordOptions
 from chunkana.records.parts import Part
 from chunkana.records.record import Record, Records
-from chunkana.records.schema import DEFAULT_KEYS, DEFAULT_VALUES, NO_ID, PREFIX, chosen, json_list
+from chunkana.records.schema import COMMENT_TYPE, DEFAULT_KEYS, DEFAULT_VALUES, NO_ID, PREFIX, chosen, json_list
 
 _SCALARS: Final = (str, int, float, type(None))
 
@@ -33,6 +33,7 @@ class Leaf:
         self.text = sliced.content
         self.previous_tail = previous_tail
         self.next_opening = next_opening
+        self.is_comment = False  # or a piece of one
         self.overlap = 0  # the length of what stands in `text` before its own
         self.chunk: Chunk | None = None  # only if the options need one
 
@@ -166,6 +167,8 @@ class _Writer:
                 metadata["header_path"], metadata["content_type"] = PREAMBLE_PATH, "preamble"
             else:
                 metadata["content_type"] = Contents(first.blocks).content_type()
+            if leaf.is_comment or (part.outer is not None and part.outer.get("content_type") == COMMENT_TYPE):
+                metadata["content_type"] = COMMENT_TYPE
             metadata["previous_content"], metadata["next_content"] = leaf.previous_tail, leaf.next_opening
         metadata["context_length"] = overlap + (0 if self._has_frame else len(context))
         start, end, start_line, end_line = part.place(first.cut.start, last.cut.end, first.start_line, last.end_line)

@@ -18,7 +18,6 @@ from chunkana._read.tokens import measure_for
 from chunkana._scan.titles import plain_text
 from chunkana.limits import MAX_TITLE
 from chunkana.records.drafts import Draft, Leaf, leaves_of
-from chunkana.records.furniture import breaks_at_furniture, cuts_with_text, with_furniture_apart
 from chunkana.records.identity import Ids, digest_of, identity_by_keys, in_document_of
 from chunkana.records.options import read_options
 from chunkana.records.pages import runs_of_pages
@@ -26,6 +25,7 @@ from chunkana.records.parts import Part, join_parts, parts_of
 from chunkana.records.record import Records
 from chunkana.records.schema import DEFAULT_KEYS
 from chunkana.records.sources import Source, title_in
+from chunkana.records.unseen import breaks_at_furniture, cuts_with_text, is_in, long_comments, with_furniture_apart
 
 _START = attrgetter("sliced.cut.start")
 _SAFE_ROOM = 8  # tokens; joining a text to its frame adds fewer
@@ -79,7 +79,7 @@ class RecordMaker:
             cutter = cutter_for_parts(text, cutting, title, reserved, parts[0].above)
             if breaks:
                 cutter.break_at(with_furniture_apart(cutter.document, breaks))
-            elif cutter.document.verdicts and not self.options.clean_text:
+            elif (cutter.document.verdicts or cutter.document.pages) and not self.options.clean_text:
                 cutter.break_at(with_furniture_apart(cutter.document, breaks_at_furniture(cutter.document)))
             leaves, drafts, last = self._leaves(cutter, parts[0].start, len(reserved)), [], 0
             for part in parts:
@@ -93,10 +93,15 @@ class RecordMaker:
 
     def _leaves(self, cutter: Cutter, start: int, reserved: int) -> list[Leaf]:
         """Most options need only slices, which cost far less than chunks."""
+        if comments := long_comments(cutter):
+            cutter.break_at([position for comment in comments for position in comment])
         options, slices = self.options, slices_of(cutter, cuts_with_text(cutter, start))
         needs_chunks = options.clean_text or options.metadata_keys is not DEFAULT_KEYS
         chunks = list(map(Builder(cutter).build, slices)) if needs_chunks else []
-        return leaves_of(slices, chunks, reserved, options.add_context)
+        leaves = leaves_of(slices, chunks, reserved, options.add_context)
+        for leaf in leaves if comments else ():
+            leaf.is_comment = is_in(comments, leaf.sliced.cut)
+        return leaves
 
     def _excess(self, draft: Draft) -> int:
         """By how much the largest of the texts that cutting did not measure is over the limit."""

@@ -10,6 +10,7 @@ from chunkana.errors import ParseError
 from chunkana.front_matter import read_front_matter
 from chunkana.limits import MAX_FRONT_MATTER_VALUE
 
+COMMENT_TYPE: Final = "comment"  # the `content_type` of a record that no reader would see
 NO_ID: Final = "00000000-0000-0000-0000-000000000000"
 """The id of an absent relative: the nil UUID."""
 PREFIX: Final = "chunkana_"

@@ -87,7 +87,14 @@ def _stands_like_title(lines: list[TextLine], at: int) -> bool:
     if not is_phrase or line.text[0].islower():
         return False
     has_words = sum(map(str.isalpha, line.text)) > len(line.text) / 2 and 2 * line.text.count(" ") < len(line.text) - 2
-    return has_words and not is_caption(line.text, 0)
+    return has_words and not is_caption(line.text, 0) and not _names_columns(line, lines[at + 1])
+
+
+def _names_columns(line: TextLine, below: TextLine) -> bool:
+    """Where a converter finds no table, each cell of its header is a bold run, and the rows are lines with numbers."""
+    runs, cells = line.source.count("**") // 2, below.text.split()
+    numbers = sum(any(map(str.isdigit, cell)) for cell in cells)
+    return runs > 1 and numbers >= runs - 1 and 2 * numbers >= len(cells) and not (below.is_bold or below.level)
 
 
 def _reads_like_title(lines: list[TextLine], at: int) -> bool:

@@ -65,14 +65,12 @@ def _line_verdicts(
     body = [line for line in lines if line.index not in furniture]
     contents = find_contents(body)
     listed = depths_from_contents(contents, body) if contents else {}
-    if listed:
-        entries = {entry.line for entry in contents}
-        numbered = [number for number in find_numbered(body) if number.lines[0] not in entries]
-    else:
-        numbered = find_numbered(body)
+    entries = {entry.line for entry in contents} if listed else set()
+    numbered = [number for number in find_numbered(body) if number.lines[0] not in entries]
     if not (has_pages or _contradict_headings(numbered, lines) or _are_flat(listed)):
         return {}
-    headings = find_headings(body, numbered, listed, _page_openers(body, edges, numbers) if has_pages else None)
+    openers = _page_openers(body, edges, numbers) if has_pages else None
+    headings = find_headings([line for line in body if line not in entries], numbered, listed, openers)
     if has_pages:
         echoes = _echoes(headings, lines, furniture | {edge + step for edge in edges for step in (-1, 0)}, furniture)
         headings = [heading for heading in headings if heading.lines[0].index not in echoes]

@@ -1,9 +1,12 @@
-"""Keeping the furniture at a page's top and foot out of records, whose text is verbatim."""
+"""A record's text is verbatim, so what no reader sees is set apart by cuts: pages' furniture, and long comments."""
+
+from bisect import bisect_left
 
 from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter
 from chunkana._scan import kinds
 from chunkana._scan.blocks import Block
+from chunkana._scan.divisions import comments_in
 from chunkana._scan.document import Document
 from chunkana._scan.labels import ends_with_colon
 from chunkana._scan.pages import across_page_break, is_torn
@@ -22,8 +25,8 @@ def breaks_at_furniture(document: Document) -> list[int]:
 
 
 def _is_running(document: Document, block: Block) -> bool:
-    """A page number or running header, and not just a picture's placeholder."""
-    return block.kind is kinds.FURNITURE and block.line in document.verdicts
+    """A page's marker, number or running header, and not just a picture's placeholder."""
+    return block.kind is kinds.PAGE_BREAK or (block.kind is kinds.FURNITURE and block.line in document.verdicts)
 
 
 def with_furniture_apart(document: Document, breaks: list[int]) -> list[int]:
@@ -38,6 +41,32 @@ def with_furniture_apart(document: Document, breaks: list[int]) -> list[int]:
         if first < last:
             found.update([block.start for block in blocks[first : first + 1] + blocks[last : last + 1]])
     return sorted(found)
+
+
+def long_comments(cutter: Cutter) -> list[tuple[int, int]]:
+    """The comments, scripts and styles that a cut might part, each with any headings right above it."""
+    document, least = cutter.document, cutter.plan.typical_chars(cutter.plan.limit) // 2
+    blocks, found = document.blocks, list[tuple[int, int]]()
+    for index in range(len(blocks)):
+        block = blocks[index]
+        if block.end - block.start <= least or block.kind.is_atomic or block.kind.is_table or block.level:
+            continue
+        for start, end in comments_in(document, block):
+            if end - start > least:
+                found.append((start if start > block.text_start else _with_headings(blocks, index), end))
+    return found
+
+
+def _with_headings(blocks: list[Block], index: int) -> int:
+    while index and blocks[index - 1].level:
+        index -= 1
+    return blocks[index].start
+
+
+def is_in(comments: list[tuple[int, int]], cut: Cut) -> bool:
+    """There is a break at each end of a comment, so a cut that ends in one is all in it."""
+    index = bisect_left(comments, (cut.end, 0))
+    return index > 0 and cut.end <= comments[index - 1][1]
 
 
 def cuts_with_text(cutter: Cutter, start: int) -> list[Cut]:
