@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from chunkana._outline.headings import Heading, path_text
+from chunkana._outline.headings import Heading
 from chunkana.passages.pieces import Piece, text_between
 from chunkana.records.schema import PREFIX
+from chunkana.records.sources import anchor_in
 
 GAP = "…"
 
@@ -75,8 +76,7 @@ def _citations(pieces: list[Piece]) -> dict[str, list[Any]]:
         if before and found["spans"] and (found["spans"][-1] == span or _is_one_span(before, piece)):
             found["spans"][-1][1], found["lines"][-1][1], found["pages"][-1][1] = span[1], lines[1], pages[1]
         elif excerpt.start >= 0 and (excerpt.is_verbatim or "end_index" in excerpt.ours):
-            is_own = path_text(piece.heading.path()) == excerpt.ours.get("header_path")
-            anchor = excerpt.ours.get("anchor", "") if is_own else piece.heading.anchor
+            anchor = anchor_in(excerpt.ours, piece.heading)
             for values, value in zip(found.values(), (span, lines, anchor, pages), strict=True):
                 values.append(value)
         before = piece

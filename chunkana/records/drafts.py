@@ -18,6 +18,7 @@ from chunkana.records.options import RecordOptions
 from chunkana.records.parts import Part
 from chunkana.records.record import Record, Records
 from chunkana.records.schema import COMMENT_TYPE, DEFAULT_KEYS, DEFAULT_VALUES, NO_ID, PREFIX, chosen, json_list
+from chunkana.records.sources import anchor_in
 
 _SCALARS: Final = (str, int, float, type(None))
 
@@ -186,7 +187,7 @@ class _Writer:
         path = heading.path()
         metadata["header_path"], metadata["header_path_list"] = path_text(path), json_list(path)
         metadata["h1"], metadata["h2"], metadata["h3"] = heading.title_at(1), heading.title_at(2), heading.title_at(3)
-        metadata["anchor"] = self.part.anchor_of(heading)
+        metadata["anchor"] = heading.anchor if self.part.outer is None else anchor_in(self.part.outer, heading)
 
     def _finished(self, metadata: dict[str, Any], branch: Branch) -> dict[str, Any]:
         """With the keys that were chosen, and the source's own values for the keys that it has too."""

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from chunkana._outline.headings import Heading, path_text
 from chunkana._scan.text import unify_line_ends
 from chunkana.records.options import RecordOptions
 from chunkana.records.pages import page_numbers
@@ -46,12 +45,6 @@ class Part:
         if self.outer is not None:
             return self.outer.get("start_page", 0), self.outer.get("end_page", 0)
         return (self.page, self.page) if self.page else marked
-
-    def anchor_of(self, heading: Heading) -> str:
-        """A record knows its own anchor, with the number that a repeat has in the whole document."""
-        if self.outer is not None and path_text(heading.path()) == self.outer.get("header_path"):
-            return str(self.outer.get("anchor", heading.anchor))
-        return heading.anchor
 
     def place(self, start: int, end: int, start_line: int, end_line: int) -> tuple[int, int, int, int]:
         """Offsets and lines in the source or, for a record, in the document that it came from."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from chunkana._build.facts import PREAMBLE_PATH
+from chunkana._outline.headings import Heading, path_text
 from chunkana.records.schema import DEFAULT_KEYS, PREFIX
 
 _FILE_NAME = re.compile(
@@ -31,6 +32,12 @@ class Frame(NamedTuple):
 def reopens_block(context: str) -> bool:
     """Whether a record's context ends with the head of the table or fence that its text goes on in."""
     return bool(context) and not context.endswith("\n\n")
+
+
+def anchor_in(ours: Mapping[str, Any], heading: Heading) -> str:
+    """Of a heading in a record. The record knows its own, with the number that a repeat has in the whole document."""
+    is_own = path_text(heading.path()) == ours.get("header_path")
+    return str(ours.get("anchor", heading.anchor)) if is_own else heading.anchor
 
 
 def head_in(context: str) -> str:
