@@ -165,10 +165,10 @@ def main(texts, converted):
             "Input",
             "M chars/s",
             "text-splitter",
-            "metadata read",
+            "text-splitter, read",
             "langchain-markdown",
             "langchain-headers",
-            "metadata read",
+            "langchain-headers, read",
         ],
         core(texts, converted),
     )

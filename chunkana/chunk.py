@@ -121,8 +121,12 @@ class Chunk:
                 self._metadata, self._description = metadata, None
         return self._metadata
 
+    def _delete_metadata(self) -> None:
+        self._get_metadata()
+        del self._metadata
+
     def __getstate__(self) -> object:
-        self._get_metadata()  # a copy or a pickle holds the dict
+        self.metadata = self.metadata  # it is written now, so that a copy or a pickle holds the dict
         return super().__getstate__()
 
     @property
@@ -180,7 +184,7 @@ class Chunk:
 
 
 # Only now, or the dataclass would take the property for the field's default.
-Chunk.metadata = property(Chunk._get_metadata, Chunk._set_metadata)  # type: ignore[assignment]
+Chunk.metadata = property(Chunk._get_metadata, Chunk._set_metadata, Chunk._delete_metadata)  # type: ignore[assignment]
 
 
 def preview(text: str, width: int) -> str:

@@ -55,7 +55,7 @@ PIECES = [
         "[[a|b]]",
         "\xad",
     ],
-    *["\n!!! a", "<style>", "</style>", "<td>", "」"],
+    *["\n!!! a", "\n(a)=", "<style>", "</style>", "<td>", "」"],
     *[
         "\n-----\n",
         "\n<!-- PageBreak -->\n",

@@ -5,6 +5,7 @@ import dataclasses
 import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
@@ -57,12 +58,20 @@ def test_an_unread_chunk_is_copied_whole(copied):
     assert [copied(chunk) for chunk in unread()] == unread()
 
 
-def test_a_subclass_can_add_fields():
-    @dataclasses.dataclass
+def test_metadata_can_be_patched():
+    chunk = unread()[1]
+    with mock.patch.object(chunk, "metadata", {}):
+        assert chunk.metadata == {}
+    assert chunk == unread()[1]
+
+
+@pytest.mark.parametrize("slots", [False, True])
+def test_a_subclass_can_add_fields(slots):
+    @dataclasses.dataclass(slots=slots)
     class Scored(Chunk):
         score: float
 
-    assert dataclasses.asdict(Scored("a", 1, 1, {"b": 2}, 0.5))["metadata"] == {"b": 2}
+    assert dataclasses.asdict(copy.copy(Scored("a", 1, 1, {"b": 2}, 0.5)))["metadata"] == {"b": 2}
 
 
 def test_a_chunk_does_not_hold_its_document():

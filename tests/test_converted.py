@@ -275,6 +275,7 @@ def test_a_bold_table_header_is_no_heading():
     table = join("**Stop** **Fare** **Minutes**", "Skye 4 25\nIona 9 70")
     text = "\n\f".join([join("**Winter fares**", prose(900), table), prose(900, "Loom")])
     assert set(paths(text)) == {"/Winter fares"}
+    assert paths(text.replace(table, join("**Release** **notes**", "March 2021")))[-1] == "/Release notes"
 
 
 def test_a_bold_entry_of_the_contents_is_no_heading():
@@ -282,3 +283,5 @@ def test_a_bold_entry_of_the_contents_is_no_heading():
     contents = join(*(f"**{title}** **{page}**" for page, title in enumerate(titles, 2)))
     text = "\n\f".join([contents, *sections(f"**{title}**" for title in titles)])
     assert paths(text) == ["/__preamble__", *(f"/{title}" for title in titles)]
+    assert paths(join("**Contents**", text)) == [f"/{title}" for title in ["Contents", *titles]]
+    assert paths(text.replace("\f", f"\f**Highlights of 2024**\n\n{prose(900)}\n\f", 1))[1] == "/Highlights of 2024"

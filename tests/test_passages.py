@@ -167,7 +167,9 @@ def test_comments_in_a_hit_are_left_out():
     assert passage.text == "The fare is 9 crowns. Pay aboard.\n\n|To|Fare|\n|-|-|\n|Iona|9|\n\n`<!-- x -->`"
 
 
-@pytest.mark.parametrize("form", ["<!--\n{}\n-->", "%%\n{}\n%%", "Pay aboard. %%{}%% Thanks.", "<style>\n{}\n</style>"])
+@pytest.mark.parametrize(
+    "form", ["<!--\n{}\n-->", "%%\n{}\n%%", "Pay aboard. %%{}%% Thanks.", "<style>\n{}\n</style>", "{{/* {} */}}"]
+)
 @pytest.mark.parametrize("above", ["", "# Fares\n\n", "# Fares\n\nThe fare is 9.\n\n", "- The fare\n\n"])
 def test_no_piece_of_a_long_comment_reaches_a_passage(form, above):
     text = above + form.format(prose(900, "Secret")) + "\n\nThe secretary sells tickets."

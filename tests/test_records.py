@@ -243,3 +243,17 @@ def test_overlap_does_not_bring_back_what_cleaning_removed():
 def test_anything_but_a_list_of_sources_gets_a_clear_error(sources):
     with pytest.raises(TypeError, match=r"Source\(text\)"):
         list(RecordMaker().split(sources))
+
+
+@pytest.mark.parametrize("clean_text", [False, True])
+def test_a_comment_that_fits_parts_nothing(clean_text):
+    text = f"# Fares\n\nThe fare is <!-- {prose(140)} --> nine crowns."
+    (found,) = RecordMaker(chunk_size=200, clean_text=clean_text).split([Source(text)])
+    assert [(leaf.content, leaf.metadata["content_type"]) for leaf in found.leaves] == [(text, "text")]
+
+
+def test_a_long_comment_is_no_overlap_and_takes_its_full_stop():
+    text = f"The fare is nine <!-- {prose(600, 'Secret')} -->.\n\nPay aboard."
+    (found,) = RecordMaker(chunk_size=200, chunk_overlap=40, embed_overlap=True).split([Source(text)])
+    seen = [leaf.text for leaf in found.leaves if leaf.metadata["content_type"] != "comment"]
+    assert seen == ["The fare is nine", "Pay aboard."]

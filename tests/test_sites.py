@@ -95,6 +95,6 @@ def test_an_import_after_a_list_is_not_embedded():
 
 
 def test_a_target_above_a_heading_is_not_embedded():
-    text = join("# A", "(a+b)=\nc", "(fares)=\n## Fares", "Nine.")
+    text = join("# A", "(a+b)=\nc", "(fares)=\n(prices)=\n## Fares", "Nine.")
     chunks = chunk_markdown(text, ChunkConfig(split_level=2))
     assert render_for_embedding(chunks) == ["# A\n\n(a+b)=\nc", "A\n\n## Fares\n\nNine."]

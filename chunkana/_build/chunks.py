@@ -28,8 +28,8 @@ class Builder:
         previous, before = self._last_description, self._last_slice
         description = Description(self.cutter, sliced, 0 if previous is None else previous.index + 1)
         if previous is not None and before is not None:
-            previous.next, previous.next_reach = sliced.content, sliced.reach
-            description.previous, description.previous_reach = before.content, before.reach
+            previous.next, previous.next_overlap = sliced.content, sliced.overlap
+            description.previous, description.previous_overlap = before.content, before.overlap
         chunk: Chunk = _NEW(Chunk)  # these fields need none of the checks in `Chunk.__init__`
         chunk.content = sliced.content
         chunk.start_line = sliced.start_line

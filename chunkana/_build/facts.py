@@ -34,7 +34,9 @@ class Contents:
             if block.container is not None and block.container.outer_list is not None:
                 self.has_list = True
 
-    def content_type(self) -> ContentType:
+    def content_type(self, cut: Cut, plan: Plan) -> ContentType:
+        if cut.place.is_before_headings and plan.has_preamble:
+            return "preamble"
         if (self.has_code and (self.has_table or self.has_list)) or (self.has_table and self.has_list):
             return "mixed"
         return "code" if self.has_code else "table" if self.has_table else "list" if self.has_list else "text"
@@ -80,10 +82,6 @@ class TableFacts:
         is_cut = last.kind.is_table and last.end > cut.end and last.start < last.head_end
         self.header = (last.header or header_rows(document.text, last)) if is_cut else ""  # of one that goes on
         self.largest_group = max([0, *[len(group) for group in table_groups(document, plan, cut.start, cut.end)]])
-
-
-def is_preamble(cut: Cut, plan: Plan) -> bool:
-    return cut.place.is_before_headings and plan.has_preamble
 
 
 def pages_of(document: Document, sliced: Slice) -> tuple[int, int]:

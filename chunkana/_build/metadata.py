@@ -4,7 +4,7 @@ from math import ceil
 from sys import intern
 from typing import Final, cast
 
-from chunkana._build.facts import PREAMBLE_PATH, CodeFacts, Contents, TableFacts, is_preamble, pages_of
+from chunkana._build.facts import PREAMBLE_PATH, CodeFacts, Contents, TableFacts, pages_of
 from chunkana._build.overlap import opening, tail
 from chunkana._build.slices import Slice
 from chunkana._cut.carrying import NOTHING_CARRIED, Carried
@@ -12,7 +12,7 @@ from chunkana._cut.cutter import Cutter
 from chunkana._native import mypyc_attr
 from chunkana._outline.headings import path_text
 from chunkana._scan import grains
-from chunkana.chunk import ChunkMetadata, ContentType
+from chunkana.chunk import ChunkMetadata
 
 _USUAL_KEYS: Final = (
     "chunk_index content_type strategy header_path header_path_list start_index end_index has_code chunk_type "
@@ -36,7 +36,7 @@ class Description:
         self.owner = cut.place.owner
         self.shown = cut.place.shown
         self.others = cut.place.others
-        self.content_type: ContentType = "preamble" if is_preamble(cut, plan) else contents.content_type()
+        self.content_type = contents.content_type(cut, plan)
         self.grain = cut.finest_grain()
         self.carried = cut.carried
         self.oversize = cut.oversize
@@ -47,7 +47,7 @@ class Description:
         self.pages = pages_of(document, sliced) if document.pages else None
         # The neighbours' contents, and how much of each may be overlap.
         self.previous = self.next = ""
-        self.previous_reach = self.next_reach = 0
+        self.previous_overlap = self.next_overlap = 0
 
     def metadata(self) -> ChunkMetadata:
         metadata, path = _TEMPLATE.copy(), self.owner.path()
@@ -95,10 +95,10 @@ class Description:
             metadata.update(self.plan.adaptive)
 
     def _add_overlap(self, metadata: ChunkMetadata) -> None:
-        if self.previous_reach and (text := tail(self.previous, self.previous_reach)):
+        if self.previous_overlap and (text := tail(self.previous, self.previous_overlap)):
             metadata["previous_content"] = text
             metadata["overlap_size"] = min(self.plan.options.overlap, ceil(float(len(text)) / self.ratio))
-        if self.next_reach and (text := opening(self.next, self.next_reach)):
+        if self.next_overlap and (text := opening(self.next, self.next_overlap)):
             metadata["next_content"] = text
 
 

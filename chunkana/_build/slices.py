@@ -1,5 +1,6 @@
 """A cut's text and lines, which chunks and records both have."""
 
+from chunkana._build.overlap import opening, tail
 from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter
 from chunkana._native import mypyc_attr
@@ -16,7 +17,13 @@ class Slice:
         self.removed = removed  # the ranges of the document that `content` leaves out
         self.start_line = 0
         self.end_line = 0
-        self.reach = 0  # the most characters that a neighbour takes from it as overlap
+        self.overlap = 0  # the most characters that a neighbour takes from it as overlap
+
+    def opening(self) -> str:
+        return opening(self.content, self.overlap)
+
+    def tail(self) -> str:
+        return tail(self.content, self.overlap)
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
@@ -39,7 +46,7 @@ class Slicer:
             content = document.text[cut.start : cut.end]
         wanted, most = float(options.overlap) * cut.ratio, options.overlap_cap * float(len(content))
         sliced = Slice(cut, blocks, content, removed)
-        sliced.reach = int(wanted if wanted < most else most)
+        sliced.overlap = int(wanted if wanted < most else most)
         if cut.start + document.offset != self._following:
             first = blocks[0]
             self._line = first.line + (

@@ -29,6 +29,7 @@ class Cutter:
         self.document = outline.document
         self.plan = plan
         self.title = title
+        self.reserved = reserved  # what the caller will put around each chunk
         self.engine = Engine(outline, plan)
         self.position = outline.document.start  # where the next chunk starts, or white space before that
         is_plain = plan.options.scale.counts_characters and not plan.options.counts_context and not reserved

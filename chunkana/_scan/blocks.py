@@ -44,7 +44,7 @@ class Block:
         self.level = 0  # of a heading
         self.header = ""  # the rows of the table on the page before, if this one goes on from it
         self.language = ""  # of a fence
-        self.last_line = line  # of a fence
+        self.end_line = line  # of a fence
         self.is_closed = True  # of a fence
         self.continues = False  # it is a further piece of the block before, which was too long to hold at once
         self.spans: list[Span] | None = None  # its inline markup, once that has been read

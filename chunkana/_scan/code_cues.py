@@ -36,7 +36,7 @@ class CodeCues:
         """How a fence relates to the one before it in the same section, if it does."""
         if second.start - first.end > self.max_gap_chars:
             return None
-        if second.line - first.last_line - 1 > self.max_gap_lines:
+        if second.line - first.end_line - 1 > self.max_gap_lines:
             return None
         lead_in = _lead_in(view, second, first.end)
         if self.finds_output and _is_output_of(first, second, lead_in):
@@ -70,9 +70,13 @@ def _is_output_of(first: Block, second: Block, lead_in: str) -> bool:
 def _has(cue: re.Pattern[str], text: str) -> bool:
     """As a whole word. A pattern that opens with `\\b` would be searched for far more slowly."""
     found = cue.search(text) if text else None
-    while found is not None and found.start() and text[found.start() - 1].replace("_", "x").isalnum():
+    while found is not None and found.start() and _is_in_word(text[found.start() - 1]):
         found = cue.search(text, found.start() + 1)
     return found is not None
+
+
+def _is_in_word(character: str) -> bool:
+    return character.isalnum() or character == "_"
 
 
 def _lead_in(view: str, fence: Block, low: int) -> str:

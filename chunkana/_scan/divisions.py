@@ -7,7 +7,7 @@ from chunkana._scan.blocks import Block
 from chunkana._scan.document import Document
 from chunkana._scan.inline import spans_of
 from chunkana._scan.prose import FIRST_OTHER_STOP, character_start, sentence_after
-from chunkana._scan.spans import Markup, span_across
+from chunkana._scan.spans import Markup, Span, span_across
 from chunkana._scan.tables import HTML_ROW, is_delimiter_row
 from chunkana._scan.text import line_end, next_start, trim
 
@@ -39,11 +39,18 @@ def divisions(document: Document, block: Block, low: int, longest: int) -> list[
 
 def comments_in(document: Document, block: Block) -> list[tuple[int, int]]:
     """The ranges of its comments, scripts and styles."""
-    view = document.view
-    if view.find("<", block.start, block.end) < 0 and view.find("%%", block.start, block.end) < 0:
+    view, start, end = document.view, block.start, block.end
+    if block.kind is kinds.SCRIPT:
+        return [(block.text_start, block.end)]
+    if view.find("<", start, end) < 0 and view.find("%%", start, end) < 0 and view.find("{/*", start, end) < 0:
         return []
-    spans = spans_of(document, block)
-    return [(span.start, span.end) for span in spans if span.kind is Markup.UNSEEN and view[span.start] in "<%"]
+    return [(span.start, span.end) for span in spans_of(document, block) if _is_comment(view, span)]
+
+
+def _is_comment(view: str, span: Span) -> bool:
+    if span.kind is Markup.TEMPLATE:
+        return view[span.start + 1] == "/"
+    return span.kind is Markup.UNSEEN and view[span.start] in "<%"
 
 
 def _row_starts(view: str, table: Block, start: int) -> list[int]:

@@ -34,7 +34,7 @@ def open_fence(state: ScanState) -> bool:
             is_long_enough = line.text_end - line.position >= length
             fence.is_closed = line.indent < closer_indent and is_long_enough and line.is_one_run()
     fence.end = line.text_end if fence.is_closed else trim(view, line.end)
-    fence.last_line = line.number - (0 if fence.is_closed else view.count("\n", fence.end, line.end))
+    fence.end_line = line.number - (0 if fence.is_closed else view.count("\n", fence.end, line.end))
     return True
 
 

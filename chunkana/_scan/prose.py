@@ -36,7 +36,6 @@ _ABBREVIATIONS: Final = frozenset(
     "рис табл стр см ср ул гг вв им проф акад доц напр гл пер просп обл пос тыс ок англ лат св тов".split()
 )
 _LONGEST_ABBREVIATION: Final = 10
-# A quick estimate, for statistics. One character for each sentence, so that counts over neighbouring ranges add up.
 UNSPACED_RANGES: Final = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 UNSPACED_SCRIPT: Final = re.compile(f"[{UNSPACED_RANGES}]")
 _JOINER: Final = "\u200d"

@@ -137,9 +137,9 @@ def _read_line(state: ScanState) -> None:
     line, view = state.line, state.view
     if line.position > line.start and view[line.start] == "\f":  # a new page opens a new block
         state.nesting.close(state.nesting.kept)
-    while (line.indent >= CODE_INDENT or (not line.is_plain and _IS_CONTAINER_MARK[line.code])) and open_container(
-        state
-    ):
+    while line.indent >= CODE_INDENT or (not line.is_plain and _IS_CONTAINER_MARK[line.code]):
+        if not open_container(state):
+            break
         if line.is_blank:
             state.nesting.add_block(kinds.OPENER, line)
             return

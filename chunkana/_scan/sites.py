@@ -25,7 +25,7 @@ _HTML_HEADING: Final = re.compile(
     re.I | re.S | re.M,
 )
 _ATTRIBUTES: Final = re.compile(r"\{(?::|/\*)? *+[#.]\w[^{}]*+\}")  # `{#id}`, `{: .wide}` or `{/* #id */}`
-_TARGET: Final = re.compile(r"\([^\s()]{1,100}\)=[ \t]*+\n(?:[ \t]*+\n)?#{1,6} ")
+_TARGET: Final = re.compile(r"(?:\([^\s()]{1,100}\)=[ \t]*+\n){1,5}(?:[ \t]*+\n)?#{1,6} ++\S")
 _SPECIMEN: Final = re.compile(r"(?:<h\d>[^<\n]{1,40}</h\d> ?\n){4}")
 _SPECIMEN_REACH: Final = 160
 DRAWING_LANGUAGE: Final = "compressed-json"  # Excalidraw's

@@ -5,8 +5,8 @@ from copy import deepcopy
 from typing import Any, Final
 
 from chunkana._build.branches import Branch, section_chunk
-from chunkana._build.facts import PREAMBLE_PATH, Contents, is_preamble, pages_of
-from chunkana._build.overlap import opening, tail
+from chunkana._build.facts import PREAMBLE_PATH, Contents, pages_of
+from chunkana._build.overlap import tail
 from chunkana._build.parents import group_under_parents
 from chunkana._build.rendering import cleaned, cleaned_head, context_of
 from chunkana._build.slices import Slice
@@ -80,9 +80,8 @@ def leaves_of(slices: list[Slice], chunks: list[Chunk], reserved: int, adds_cont
     """`chunks` may be empty. `reserved` counts the characters of the frame at the start of each cut's front."""
     leaves: list[Leaf] = []
     for index, sliced in enumerate(slices):
-        before, after = slices[index - 1], slices[(index + 1) % len(slices)]
-        previous_tail = tail(before.content, before.reach) if index else ""
-        next_opening = opening(after.content, after.reach) if index + 1 < len(slices) else ""
+        previous_tail = slices[index - 1].tail() if index else ""
+        next_opening = slices[index + 1].opening() if index + 1 < len(slices) else ""
         leaves.append(Leaf(sliced, sliced.cut.front[reserved:] if adds_context else "", previous_tail, next_opening))
         leaves[index].chunk = chunks[index] if chunks else None
     return leaves
@@ -100,7 +99,7 @@ def _cleaned(leaves: list[Leaf]) -> list[Leaf]:
 
 def _tails(leaves: list[Leaf], are_cleaned: bool) -> list[str]:
     """For each, the end of the one before. Noise must not come back with it."""
-    tails = [leaf.previous_tail for leaf in leaves]
+    tails = ["" if index and leaves[index - 1].is_comment else leaf.previous_tail for index, leaf in enumerate(leaves)]
     for index in range(len(leaves) if are_cleaned else 0):
         tails[index] = tail(leaves[index - 1].text, len(tails[index])) if index and tails[index] else ""
     return tails
@@ -164,10 +163,9 @@ class _Writer:
             metadata["previous_content"] = metadata["next_content"] = ""
         else:
             context, overlap, text, content = leaf.context, leaf.overlap, leaf.text, first.content
-            if is_preamble(first.cut, cutter.plan):
-                metadata["header_path"], metadata["content_type"] = PREAMBLE_PATH, "preamble"
-            else:
-                metadata["content_type"] = Contents(first.blocks).content_type()
+            metadata["content_type"] = Contents(first.blocks).content_type(first.cut, cutter.plan)
+            if metadata["content_type"] == "preamble":
+                metadata["header_path"] = PREAMBLE_PATH
             if leaf.is_comment or (part.outer is not None and part.outer.get("content_type") == COMMENT_TYPE):
                 metadata["content_type"] = COMMENT_TYPE
             metadata["previous_content"], metadata["next_content"] = leaf.previous_tail, leaf.next_opening

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -11,6 +12,7 @@ from chunkana._build.chunks import Builder
 from chunkana._build.pipeline import cutter_for_parts
 from chunkana._build.slices import slices_of
 from chunkana._cut.context import SEPARATOR
+from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter, shortened
 from chunkana._cut.plan import Options
 from chunkana._cut.scale import Scale
@@ -25,9 +27,10 @@ from chunkana.records.parts import Part, join_parts, parts_of
 from chunkana.records.record import Records
 from chunkana.records.schema import DEFAULT_KEYS
 from chunkana.records.sources import Source, title_in
-from chunkana.records.unseen import breaks_at_furniture, cuts_with_text, is_in, long_comments, with_furniture_apart
+from chunkana.records.unseen import breaks_at_furniture, cuts_with_text, lies_in, parted_comments, with_furniture_apart
 
 _START = attrgetter("sliced.cut.start")
+_MOST_ATTEMPTS = 4
 _SAFE_ROOM = 8  # tokens; joining a text to its frame adds fewer
 
 
@@ -71,17 +74,13 @@ class RecordMaker:
 
     def _drafts(self, parts: list[Part]) -> list[Draft]:
         """Tokens don't add up, so a text that comes out over the limit is cut again with a margin."""
-        text, breaks = join_parts(parts), [part.start for part in parts if part.start]
+        text = join_parts(parts)
         frames = ["".join(part.source.frame or "") for part in parts]
         title, reserved = self._title(parts[0]), frames[0] if len(parts) == 1 else max(frames, key=self.measure)
         cutting, margin = self._cutting, 0
         while True:
-            cutter = cutter_for_parts(text, cutting, title, reserved, parts[0].above)
-            if breaks:
-                cutter.break_at(with_furniture_apart(cutter.document, breaks))
-            elif (cutter.document.verdicts or cutter.document.pages) and not self.options.clean_text:
-                cutter.break_at(with_furniture_apart(cutter.document, breaks_at_furniture(cutter.document)))
-            leaves, drafts, last = self._leaves(cutter, parts[0].start, len(reserved)), [], 0
+            leaves, cutter = self._cut(partial(cutter_for_parts, text, cutting, title, reserved, parts[0].above), parts)
+            drafts, last = [], 0
             for part in parts:
                 first, last = last, len(leaves) if part is parts[-1] else bisect_left(leaves, part.end, key=_START)
                 drafts.append(Draft(part, self.options, self.measure, cutter, leaves[first:last]))
@@ -91,16 +90,36 @@ class RecordMaker:
                 return drafts
             cutting = self._cutting_with(margin)
 
-    def _leaves(self, cutter: Cutter, start: int, reserved: int) -> list[Leaf]:
-        """Most options need only slices, which cost far less than chunks."""
-        if comments := long_comments(cutter):
+    def _cut(self, new_cutter: Callable[[], Cutter], parts: list[Part]) -> tuple[list[Leaf], Cutter]:
+        """A comment that a cut falls in is set apart, which may move a cut into another."""
+        pages, attempts = [part.start for part in parts if part.start], 1
+        comments: list[tuple[int, int]] = []
+        while True:
+            cutter = new_cutter()
+            self._add_breaks(cutter, pages, comments)
+            cuts = cuts_with_text(cutter, parts[0].start)
+            parted = parted_comments(cutter.document, cuts)
+            if not parted or attempts == _MOST_ATTEMPTS or set(parted) <= set(comments):
+                return self._leaves(cutter, cuts, comments), cutter
+            comments, attempts = sorted({*comments, *parted}), attempts + 1
+
+    def _add_breaks(self, cutter: Cutter, pages: list[int], comments: list[tuple[int, int]]) -> None:
+        document = cutter.document
+        if pages:
+            cutter.break_at(with_furniture_apart(document, pages))
+        elif (document.verdicts or document.pages) and not self.options.clean_text:
+            cutter.break_at(with_furniture_apart(document, breaks_at_furniture(document)))
+        if comments:
             cutter.break_at([position for comment in comments for position in comment])
-        options, slices = self.options, slices_of(cutter, cuts_with_text(cutter, start))
+
+    def _leaves(self, cutter: Cutter, cuts: list[Cut], comments: list[tuple[int, int]]) -> list[Leaf]:
+        """Most options need only slices, which cost far less than chunks."""
+        options, slices = self.options, slices_of(cutter, cuts)
         needs_chunks = options.clean_text or options.metadata_keys is not DEFAULT_KEYS
         chunks = list(map(Builder(cutter).build, slices)) if needs_chunks else []
-        leaves = leaves_of(slices, chunks, reserved, options.add_context)
+        leaves = leaves_of(slices, chunks, len(cutter.reserved), options.add_context)
         for leaf in leaves if comments else ():
-            leaf.is_comment = is_in(comments, leaf.sliced.cut)
+            leaf.is_comment = lies_in(leaf.sliced.cut, comments)
         return leaves
 
     def _excess(self, draft: Draft) -> int:

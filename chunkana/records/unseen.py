@@ -1,10 +1,10 @@
 """A record's text is verbatim, so what no reader sees is set apart by cuts: pages' furniture, and long comments."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 
 from chunkana._cut.cuts import Cut
 from chunkana._cut.cutter import Cutter
-from chunkana._scan import kinds
+from chunkana._scan import grains, kinds
 from chunkana._scan.blocks import Block
 from chunkana._scan.divisions import comments_in
 from chunkana._scan.document import Document
@@ -43,17 +43,21 @@ def with_furniture_apart(document: Document, breaks: list[int]) -> list[int]:
     return sorted(found)
 
 
-def long_comments(cutter: Cutter) -> list[tuple[int, int]]:
-    """The comments, scripts and styles that a cut might part, each with any headings right above it."""
-    document, least = cutter.document, cutter.plan.typical_chars(cutter.plan.limit) // 2
-    blocks, found = document.blocks, list[tuple[int, int]]()
-    for index in range(len(blocks)):
-        block = blocks[index]
-        if block.end - block.start <= least or block.kind.is_atomic or block.kind.is_table or block.level:
+def parted_comments(document: Document, cuts: list[Cut]) -> list[tuple[int, int]]:
+    """The comments, scripts and styles that a cut falls in, each with any headings right above it."""
+    found: list[tuple[int, int]] = []
+    read, ends = -1, [cut.end for cut in cuts if cut.end_grain.fineness > grains.PARAGRAPH.fineness]
+    for position in ends:
+        index = document.index_at(position)
+        if index == read or index == len(document.blocks) or document.blocks[index].level:
             continue
+        read, block = index, document.blocks[index]
         for start, end in comments_in(document, block):
-            if end - start > least:
-                found.append((start if start > block.text_start else _with_headings(blocks, index), end))
+            if bisect_right(ends, start) < bisect_left(ends, end):
+                has_stop = end < block.end and document.view[end] in ".,;"  # which would be a record of its own
+                found.append(
+                    (start if start > block.text_start else _with_headings(document.blocks, index), end + int(has_stop))
+                )
     return found
 
 
@@ -63,7 +67,7 @@ def _with_headings(blocks: list[Block], index: int) -> int:
     return blocks[index].start
 
 
-def is_in(comments: list[tuple[int, int]], cut: Cut) -> bool:
+def lies_in(cut: Cut, comments: list[tuple[int, int]]) -> bool:
     """There is a break at each end of a comment, so a cut that ends in one is all in it."""
     index = bisect_left(comments, (cut.end, 0))
     return index > 0 and cut.end <= comments[index - 1][1]

@@ -83,3 +83,9 @@ def depths_from_contents(entries: list[Entry], lines: list[TextLine]) -> dict[Te
                 upcoming = at + 1
                 break
     return depths if len(depths) >= 3 else {}
+
+
+def sure_entries(entries: list[Entry], listed: dict[TextLine, int]) -> set[TextLine]:
+    """Those whose heading was found. Another line near the contents may just end with a year."""
+    found = {letters(line.text) for line in listed}
+    return {entry.line for entry in entries if not found.isdisjoint(entry.keys)}

@@ -37,11 +37,16 @@ class Found:
 
 
 def find_headings(
-    lines: list[TextLine], numbered: list[Numbered], listed: dict[TextLine, int], page_openers: set[TextLine] | None
+    lines: list[TextLine],
+    numbered: list[Numbered],
+    listed: dict[TextLine, int],
+    entries: set[TextLine],
+    page_openers: set[TextLine] | None,
 ) -> list[Found]:
-    """`page_openers` are the first lines of pages that follow a short one.
+    """`listed` are the lines that the contents name, and `entries` the lines that name them.
 
-    It is None if there are no pages. Then a bold or plain line without a number is no heading.
+    `page_openers` are the first lines of pages that follow a short one. It is None if there are no pages.
+    Then a bold or plain line without a number is no heading.
     """
     promotes = page_openers is not None
     by_line = {number.lines[0]: number for number in numbered}
@@ -55,6 +60,8 @@ def find_headings(
             headings.append(Found(number.lines, min(part.level or _BOLD for part in number.lines), number))
         elif line in listed or (line.block.is_outline_heading() and line.text and not (marks_none and _is_code(line))):
             headings.append(Found([line], line.level or _BOLD, None, listed.get(line, 0)))
+        elif line in entries:
+            continue
         elif promotes and line.is_bold and line.is_alone:
             if _stands_like_title(lines, at):
                 headings.append(Found([line], _BOLD))
@@ -87,14 +94,19 @@ def _stands_like_title(lines: list[TextLine], at: int) -> bool:
     if not is_phrase or line.text[0].islower():
         return False
     has_words = sum(map(str.isalpha, line.text)) > len(line.text) / 2 and 2 * line.text.count(" ") < len(line.text) - 2
-    return has_words and not is_caption(line.text, 0) and not _names_columns(line, lines[at + 1])
+    return has_words and not is_caption(line.text, 0) and not _names_columns(line, lines[at + 1 : at + 3])
 
 
-def _names_columns(line: TextLine, below: TextLine) -> bool:
+def _names_columns(line: TextLine, below: list[TextLine]) -> bool:
     """Where a converter finds no table, each cell of its header is a bold run, and the rows are lines with numbers."""
-    runs, cells = line.source.count("**") // 2, below.text.split()
+    columns = line.source.count("**") // 2
+    return columns > 1 and len(below) == 2 and all(_is_row_of(columns, row) for row in below)
+
+
+def _is_row_of(columns: int, line: TextLine) -> bool:
+    cells = line.text.split()
     numbers = sum(any(map(str.isdigit, cell)) for cell in cells)
-    return runs > 1 and numbers >= runs - 1 and 2 * numbers >= len(cells) and not (below.is_bold or below.level)
+    return numbers >= columns - 1 and 2 * numbers >= len(cells) and not (line.is_bold or line.level)
 
 
 def _reads_like_title(lines: list[TextLine], at: int) -> bool:

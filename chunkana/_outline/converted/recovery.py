@@ -7,7 +7,7 @@ from statistics import median
 from typing import Final
 
 from chunkana._outline.converted.breaks import are_pages_apart, marked_pages, rules_between_pages
-from chunkana._outline.converted.contents import depths_from_contents, find_contents
+from chunkana._outline.converted.contents import depths_from_contents, find_contents, sure_entries
 from chunkana._outline.converted.furniture import find_furniture, find_page_numbers
 from chunkana._outline.converted.levels import Found, find_headings
 from chunkana._outline.converted.lines import TextLine, letters, text_lines
@@ -70,7 +70,7 @@ def _line_verdicts(
     if not (has_pages or _contradict_headings(numbered, lines) or _are_flat(listed)):
         return {}
     openers = _page_openers(body, edges, numbers) if has_pages else None
-    headings = find_headings([line for line in body if line not in entries], numbered, listed, openers)
+    headings = find_headings(body, numbered, listed, sure_entries(contents, listed), openers)
     if has_pages:
         echoes = _echoes(headings, lines, furniture | {edge + step for edge in edges for step in (-1, 0)}, furniture)
         headings = [heading for heading in headings if heading.lines[0].index not in echoes]
