@@ -71,7 +71,10 @@ def analyze(outline: Outline, config: ChunkConfig) -> ContentAnalysis:
         max_list_depth=max((block.max_depth for block in lists), default=0),
         has_checkbox_lists=any(block.list_type == "checkbox" for block in lists),
         latex_block_count=len(formulas),
-        headers=[Header(heading.level, heading.title, heading.line, heading.start) for heading in headings],
+        headers=[
+            Header(heading.level, heading.title, heading.line, heading.start + heading.targets_length)
+            for heading in headings
+        ],
         code_blocks=elements.fenced_blocks(document, config),
         tables=elements.table_blocks(document),
         list_blocks=lists,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chunkana import ChunkConfig, chunk_markdown, render_for_embedding
+from chunkana import ChunkConfig, analyze_markdown, chunk_markdown, render_for_embedding
 from tests.examples import join, paragraph
 from tests.generators import prose
 
@@ -94,7 +94,9 @@ def test_an_import_after_a_list_is_not_embedded():
     assert render_for_embedding(chunk_markdown("- Item\n\nimport Tabs from './tabs'\n\nText.")) == ["- Item\n\nText."]
 
 
-def test_a_target_above_a_heading_is_not_embedded():
-    text = join("# A", "(a+b)=\nc", "(fares)=\n(prices)=\n## Fares", "Nine.")
+def test_a_target_stays_with_its_heading_and_is_not_embedded():
+    text = join("(top)=\n# A", "(a+b)=\nc", "(fares)=\n(prices)=\n## Fares", "Nine.")
     chunks = chunk_markdown(text, ChunkConfig(split_level=2))
+    assert [chunk.content[:6] for chunk in chunks] == ["(top)=", "(fares"]
+    assert [header.pos for header in analyze_markdown(text).headers] == [text.index("# A"), text.index("## Fares")]
     assert render_for_embedding(chunks) == ["# A\n\n(a+b)=\nc", "A\n\n## Fares\n\nNine."]

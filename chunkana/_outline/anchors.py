@@ -21,7 +21,7 @@ def add_anchors(outline: Outline) -> None:
         if not block.level:
             continue
         heading = outline.headings[index] if index < len(outline.headings) else None
-        is_in_outline = heading is not None and heading.start == block.start
+        is_in_outline = heading is not None and heading.line == block.line
         attributes = attributes_start(view, block.text_start, block.head_end)
         if attributes < block.head_end and (given := _ID.search(view, attributes, block.head_end)):
             anchor: str = given[1]

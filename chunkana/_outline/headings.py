@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from chunkana._native import mypyc_attr
-from chunkana._scan.blocks import Block, Container
+from chunkana._scan import kinds
+from chunkana._scan.blocks import Container
 from chunkana._scan.document import Document
 from chunkana._scan.pages import MOST_BETWEEN_PAGES
 from chunkana._scan.text import skip_space
@@ -20,7 +21,8 @@ class Heading:
         self.title = title
         self.parent = parent
         self.depth: int = 0 if parent is None else parent.depth + 1
-        self.start = 0
+        self.start = 0  # with any targets that name it
+        self.targets_length = 0
         self.end = 0
         self.line = 0
         self.before = 0  # the end of the text before it
@@ -91,7 +93,7 @@ class Outline:
         blocks = self.document.blocks
         for index in range(first, len(blocks)):
             if blocks[index].level and blocks[index].is_outline_heading():
-                self._add_heading(blocks[index], int(blocks[index - 1].end) if index else self.document.start)
+                self._add_heading(index)
                 if self.document.pages or self.document.verdicts:
                     self._pass_furniture(index)
 
@@ -103,8 +105,12 @@ class Outline:
                 return
             heading.end, heading.body = block.end, skip_space(self.document.view, block.end)
 
-    def _add_heading(self, block: Block, before: int) -> None:
-        view = self.document.view
+    def _add_heading(self, index: int) -> None:
+        view, blocks = self.document.view, self.document.blocks
+        block = blocks[index]
+        while index and blocks[index - 1].kind is kinds.TARGET:
+            index -= 1
+        before = int(blocks[index - 1].end) if index else self.document.start
         parent = self.headings[-1] if self.headings else ROOT
         while parent.level >= block.level:
             parent = parent.parent or ROOT
@@ -114,7 +120,8 @@ class Outline:
         else:
             title = verdict.title[:MAX_TITLE]
         heading = Heading(block.level, title, parent)
-        heading.start, heading.end, heading.line = block.start, block.end, block.line
+        heading.start, heading.end, heading.line = blocks[index].start, block.end, block.line
+        heading.targets_length = block.start - heading.start
         heading.before, heading.body, heading.container = before, skip_space(view, block.end), block.container
         self.headings.append(heading)
 

@@ -38,7 +38,8 @@ HTML: Final = Kind("HTML")  # tags and text up to the next blank line
 RAW_HTML: Final = Kind("raw HTML")  # `<pre>`, `<script>` and the like, up to the closing tag
 COMMENT: Final = Kind("comment")
 DEFINITION: Final = Kind("definition", is_unseen=True)  # of a link's address
-SCRIPT: Final = Kind("script", is_unseen=True)  # MDX's imports, exports and comments, and MyST's targets
+SCRIPT: Final = Kind("script", is_unseen=True)  # MDX's imports, exports and comments
+TARGET: Final = Kind("target", is_unseen=True)  # MyST's name for the heading below it
 RULE: Final = Kind("rule", is_between_pages=True)
 PAGE_BREAK: Final = Kind("page break", is_unseen=True, is_between_pages=True)
 # A page number, a running header or a picture's placeholder.

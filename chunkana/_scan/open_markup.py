@@ -73,9 +73,13 @@ def open_definition(state: ScanState) -> bool:
 
 def open_target(state: ScanState) -> bool:
     line = state.line
-    is_target = state.nesting.open_block is None and sites.is_target(state.view, line.position, line.text_end)
+    is_target = (
+        state.nesting.open_block is None
+        and state.nesting.innermost() is None
+        and sites.is_target(state.view, line.position, line.text_end)
+    )
     if is_target:
-        state.nesting.add_block(kinds.SCRIPT, line)
+        state.nesting.add_block(kinds.TARGET, line)
     return is_target
 
 

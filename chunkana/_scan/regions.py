@@ -53,7 +53,7 @@ def reads_alone(document: Document, blocks: list[Block], start: int, end: int) -
     if first.start != start or last.end != end or first.continues or document.verdicts:
         return False
     may_be_script = view[start] == "e" and view.startswith("export", start)  # MDX's, if it opens a text
-    if first.kind is kinds.SCRIPT or last.kind is kinds.SCRIPT or may_be_script or _is_in_fenced_admonition(first):
+    if first.kind is kinds.SCRIPT or last.kind is kinds.TARGET or may_be_script or _is_in_fenced_admonition(first):
         return False  # what stands above or below it decides
     # Indentation means something else outside the container that the range starts in.
     return first.container is None or not (view[start].isspace() or view[start] == ">")

@@ -75,7 +75,7 @@ class StreamScanner:
         view, block, above = self.document.view, self.document.blocks[index], self.document.blocks[index - 1]
         if block.continues:
             return True
-        if view[block.start - 1] != "\n":
+        if view[block.start - 1] != "\n" or above.kind is kinds.TARGET:
             return False
         if above.container is not block.container:
             return True

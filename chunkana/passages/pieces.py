@@ -88,8 +88,9 @@ def _divided(excerpt: Excerpt, longest: int) -> list[Piece]:
                     _describe(piece, document, block, start)
                 pieces.append(piece)
     if not pieces and heading.start >= len(head) and heading is not ROOT:  # a heading alone may be the answer
-        text = document.text[heading.start : heading.end]
-        pieces.append(Piece(excerpt, heading.start - len(head), heading.end - len(head), text, heading.parent or ROOT))
+        start = heading.start + heading.targets_length
+        text = document.text[start : heading.end]
+        pieces.append(Piece(excerpt, start - len(head), heading.end - len(head), text, heading.parent or ROOT))
     return pieces
 
 
