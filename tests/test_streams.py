@@ -93,3 +93,18 @@ def test_a_stream_must_be_text():
         list(chunk_stream(io.BytesIO(b"# a")))
     with pytest.raises(TypeError, match="text stream"):
         chunk_stream("notes.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{prose(100)}\n\n<h2>Fares\n:::\n- of\n- the\n- winter\n- and\n- spring</h2>\n\n{prose(100)}",
+        "::: a\n" * 15 + "1. a\n" + "::: a\n" * 40,
+    ],
+    ids=["an HTML heading of many lines", "a list at the deepest admonition"],
+)
+def test_a_window_may_end_anywhere_in(text):
+    config = ChunkConfig(12, strategy_override="code_aware", extract_preamble=False, recover_structure=False)
+    for size in range(1, 24):
+        chunks = without_windows(chunk_stream(io.StringIO(text), config, StreamingConfig(size)))
+        assert chunks == chunk_markdown(text, config)

@@ -71,9 +71,14 @@ class Closers:
         )
         return 0 if opens_next_formula else end
 
-    def _within(self, start: int, end: int, reach: int) -> int:
-        if not end and start + reach >= len(self.view):
+    def wait_for_more(self, start: int, reach: int) -> None:
+        """What opens here depends on the next `reach` characters, so a stream must not settle it before them."""
+        if start + reach >= len(self.view):
             self.undecided = min(self.undecided, start)
+
+    def _within(self, start: int, end: int, reach: int) -> int:
+        if not end:
+            self.wait_for_more(start, reach)
         return end if end - start <= reach else 0
 
     def _next(self, pattern: re.Pattern[str], position: int) -> tuple[int, int]:

@@ -21,15 +21,19 @@ class Nesting:
     def keeps_all(self) -> bool:
         return self.kept == len(self.containers)
 
+    def depth(self) -> i64:
+        """How many containers a block on this line would stand in. Only an item goes on in a list."""
+        if self.kept and self.containers[self.kept - 1].kind is kinds.LIST:
+            return self.kept - 1
+        return self.kept
+
     def is_open(self, kind: Kind) -> bool:
         return self.open_block is not None and self.open_block.kind is kind
 
     def innermost(self) -> Container | None:
         """The container in which a block on this line would stand."""
-        if not self.kept:
-            return None
-        container = self.containers[self.kept - 1]
-        return container.parent if container.kind is kinds.LIST else container
+        depth = self.depth()
+        return self.containers[depth - 1] if depth else None
 
     def add_block(self, kind: Kind, line: Line) -> Block:
         container = self._leave_list() if self.containers or self.open_block is not None else None
@@ -95,10 +99,8 @@ class Nesting:
         self.containers.reverse()
 
     def _leave_list(self) -> Container | None:
-        """Close what the line doesn't go on in. Only an item goes on in a list."""
-        containers, depth = self.containers, self.kept
-        if depth and containers[depth - 1].kind is kinds.LIST:
-            depth -= 1
+        """Close what the line doesn't go on in."""
+        containers, depth = self.containers, self.depth()
         if self.open_block is not None or depth < len(containers):
             self.close(depth)
         return containers[-1] if depth else None

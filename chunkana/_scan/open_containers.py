@@ -14,7 +14,7 @@ _NOTE_MARKS: Final = ("[^", ": ")
 
 def open_container(state: ScanState) -> bool:
     line, nesting = state.line, state.nesting
-    if nesting.kept >= MAX_NESTING:
+    if nesting.depth() >= MAX_NESTING:
         return False
     if line.indent >= CODE_INDENT:
         body = _body_kind(state)
@@ -60,7 +60,7 @@ def open_admonition(state: ScanState) -> bool:
     if state.view[line.position] != ":" or line.run_length() < 3 or nesting.is_open(kinds.INDENTED_CODE):
         return False
     if not line.is_one_run():
-        if nesting.kept < MAX_NESTING // 4:  # stray openers must leave room for lists
+        if nesting.depth() < MAX_NESTING // 4:  # stray openers must leave room for lists
             nesting.add_container(kinds.ADMONITION, line.start, 0)
         nesting.add_block(kinds.OPENER, line)
         return True
@@ -75,7 +75,7 @@ def open_fenced_admonition(state: ScanState, length: int, language: str) -> bool
         if opened is None or not opened.fence or not state.view.startswith(opened.fence, line.position):
             return False
         nesting.add_closer(opened, line)
-    elif sites.is_prose_directive(language) and nesting.kept < MAX_NESTING // 4:
+    elif sites.is_prose_directive(language) and nesting.depth() < MAX_NESTING // 4:
         nesting.add_container(kinds.ADMONITION, line.start, 0)
         nesting.containers[-1].fence = state.view[line.position : line.position + length]
         nesting.add_block(kinds.OPENER, line)

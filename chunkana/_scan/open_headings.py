@@ -32,6 +32,8 @@ def open_html_heading(state: ScanState) -> bool:
     if line.position + 3 >= line.text_end or view[line.position + 1] not in "hH" or state.is_in_indented_code():
         return False
     level, end = sites.html_heading_at(view, line.position)
+    if view[line.position + 2].isdigit():
+        state.get_closers().wait_for_more(line.position, sites.HTML_HEADING_REACH)
     if level:
         heading = state.nesting.add_block(kinds.HEADING, line)
         state.take_through(heading, end)

@@ -28,6 +28,7 @@ _ATTRIBUTES: Final = re.compile(r"\{(?::|/\*)? *+[#.]\w[^{}]*+\}")  # `{#id}`, `
 _TARGET: Final = re.compile(r"(?:\([^\s()]{1,100}\)=[ \t]*+\n){1,5}(?:[ \t]*+\n)?#{1,6} ++\S")
 _SPECIMEN: Final = re.compile(r"(?:<h\d>[^<\n]{1,40}</h\d> ?\n){4}")
 _SPECIMEN_REACH: Final = 160
+HTML_HEADING_REACH: Final = 2000  # it covers the tags, the title and any specimens after it
 DRAWING_LANGUAGE: Final = "compressed-json"  # Excalidraw's
 MDX_COMMENT_END: Final = re.compile(r"\*/\}")
 
