@@ -30,8 +30,14 @@ LIBRARIES = {
 # Types are checked in CI. Here the optional dependencies are missing, and a newer mypy may find new faults.
 # With inlining, level 1 runs about as fast as level 2, which takes a third longer to build.
 # mypyc makes warnings errors, so without `-w` a new compiler's opinion could leave Chunkana uncompiled.
-SETUP = """
+# mypyc 2.5 defers the freeing of deeply nested objects ("the trashcan") even for acyclic classes. Python keeps that
+# list in the garbage collector's header, which they lack, so memory is overwritten. None of them nests deeply enough to
+# need it, and the script takes it out. tests/test_compiled.py shows whether another version of mypyc is safe.
+SETUP = r"""
+import re
 import sys
+from pathlib import Path
+
 from mypyc.build import mypycify
 from setuptools import setup
 
@@ -39,6 +45,15 @@ options = ["--ignore-missing-imports", "--follow-imports=silent"]
 modules = []
 for name, sources in {libraries!r}.items():
     modules += mypycify(options + sources, opt_level="1", debug_level="0", group_name=name)
+
+def without_trashcan(function):
+    is_collected = "PyObject_GC_UnTrack" in function[0]
+    return function[0] if is_collected else re.sub(r".*CPy_TRASHCAN_.*", "", function[0])
+
+for path in Path("build").rglob("__native*.c"):
+    code = re.sub(r"(?ms)^\w+_dealloc\(.*?^[}}]", without_trashcan, path.read_text(encoding="utf-8"))
+    path.write_text(code, encoding="utf-8")
+
 flags = [] if sys.platform == "win32" else ["-w", "-fno-plt", "-finline-functions", "-finline-small-functions"]
 for module in modules:
     module.extra_compile_args = module.extra_compile_args + flags

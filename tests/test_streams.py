@@ -100,8 +100,9 @@ def test_a_stream_must_be_text():
     [
         f"{prose(100)}\n\n<h2>Fares\n:::\n- of\n- the\n- winter\n- and\n- spring</h2>\n\n{prose(100)}",
         "::: a\n" * 15 + "1. a\n" + "::: a\n" * 40,
+        "1. a\n$$\n$$\n$$\n1. b\n1. c\n1. d\n1. e\n$$\n1. f",
     ],
-    ids=["an HTML heading of many lines", "a list at the deepest admonition"],
+    ids=["an HTML heading of many lines", "a list at the deepest admonition", "formulas under an item"],
 )
 def test_a_window_may_end_anywhere_in(text):
     config = ChunkConfig(12, strategy_override="code_aware", extract_preamble=False, recover_structure=False)

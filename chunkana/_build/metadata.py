@@ -29,7 +29,10 @@ class Description:
     def __init__(self, cutter: Cutter, sliced: Slice, index: int) -> None:
         document, plan, cut, contents = cutter.document, cutter.plan, sliced.cut, Contents(sliced.blocks)
         self.index = index
-        self.plan = plan
+        # Not the plan itself: it leads to the caller's length function, and so perhaps back to the chunk.
+        self.strategy = plan.strategy
+        self.adaptive = plan.adaptive
+        self.most_overlap = plan.options.overlap
         self.title = cutter.title
         self.start = cut.start + document.offset
         self.end = cut.end + document.offset
@@ -53,7 +56,7 @@ class Description:
         metadata, path = _TEMPLATE.copy(), self.owner.path()
         metadata["chunk_index"] = self.index
         metadata["content_type"] = self.content_type
-        metadata["strategy"] = self.plan.strategy.name
+        metadata["strategy"] = self.strategy.name
         metadata["header_path"] = PREAMBLE_PATH if self.content_type == "preamble" else path_text(path)
         metadata["header_path_list"] = path
         metadata["start_index"] = self.start
@@ -91,13 +94,13 @@ class Description:
         elif self.is_small:
             metadata["small_chunk"] = True
             metadata["small_chunk_reason"] = "cannot_merge" if self.grain is grains.SECTION else "cut_section"
-        if self.plan.adaptive is not None:
-            metadata.update(self.plan.adaptive)
+        if self.adaptive is not None:
+            metadata.update(self.adaptive)
 
     def _add_overlap(self, metadata: ChunkMetadata) -> None:
         if self.previous_overlap and (text := tail(self.previous, self.previous_overlap)):
             metadata["previous_content"] = text
-            metadata["overlap_size"] = min(self.plan.options.overlap, ceil(float(len(text)) / self.ratio))
+            metadata["overlap_size"] = min(self.most_overlap, ceil(float(len(text)) / self.ratio))
         if self.next_overlap and (text := opening(self.next, self.next_overlap)):
             metadata["next_content"] = text
 

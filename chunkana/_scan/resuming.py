@@ -77,8 +77,8 @@ class StreamScanner:
             return True
         if view[block.start - 1] != "\n" or above.kind is kinds.TARGET:
             return False
-        if above.container is not block.container:
-            return True
+        if above.container is not block.container:  # unless a formula, once it closes, goes on in the containers above
+            return above.kind is not kinds.MATH or view[block.text_start] not in "$\\"
         if above.kind is kinds.INDENTED_CODE:
             return False
         return above.kind not in (kinds.PARAGRAPH, kinds.HTML) or view.count("\n", above.end, block.start) > 1
