@@ -34,6 +34,7 @@ SHAPES = {
     "a table under a hard limit": (HARD, "Rows:\n\n" + TABLE_HEAD, "| one | two |\n", ""),
     "an HTML table under a hard limit": (HARD, "<table>", "<tr><td>one</td></tr>", "</table>"),
     "a fence under a hard limit": (HARD, "```py\n", "print(1)\n", "```"),
+    "a fence that is all opener": (HARD, "", "`", ""),
     "a payload under a hard limit": (HARD, "![a](data:image/png;base64,", "QUJD", ")"),
     "sections": (SOFT, "# Top\n\n", "## Title\n\nText.\n\n", ""),
     "bare headings": (SOFT, "", "## Title\n", ""),
