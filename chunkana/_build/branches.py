@@ -52,12 +52,13 @@ def section_chunk(text: str, leaves: list[Chunk], branch: Branch) -> Chunk:
     """An inner node, which spans exactly its leaves."""
     first, last, heading = leaves[branch.first], leaves[branch.last], branch.heading
     start, end = first.metadata["start_index"], last.metadata["end_index"]
+    path = heading.path()
     metadata: ChunkMetadata = {
         "chunk_index": first.metadata["chunk_index"],
         "content_type": "section",
         "strategy": first.metadata["strategy"],
-        "header_path": path_text(heading.path()),
-        "header_path_list": heading.path(),
+        "header_path": path_text(path),
+        "header_path_list": path,
         "start_index": start,
         "end_index": end,
         "has_code": any(leaf.metadata["has_code"] for leaf in leaves[branch.first : branch.last + 1]),

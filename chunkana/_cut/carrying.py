@@ -9,7 +9,7 @@ from chunkana._scan.document import Document
 from chunkana._scan.headers import row_labels
 from chunkana._scan.pages import MOST_BETWEEN_PAGES
 from chunkana._scan.tables import header_rows
-from chunkana._scan.text import run_end, skip_space
+from chunkana._scan.text import skip_space
 from chunkana._scan.titles import lead_in_text, short_label
 from chunkana.limits import MAX_LEAD_IN
 
@@ -39,8 +39,7 @@ def carried_over(document: Document, start: int, cut: int, carried: Carried) -> 
     found.introduction = carried.introduction if is_older else _introduction(document, outer_start, start)
     labels = _parent_items(document, block, start, cut, carried, found)
     if is_inside and kind is kinds.FENCE:
-        marks_end = run_end(document.view, block.text_start, min(block.end, block.text_start + MAX_LEAD_IN))
-        found.open_fence = document.view[block.text_start : marks_end] + block.language
+        found.open_fence = block.fence_marks(document.view, MAX_LEAD_IN) + block.language
     elif is_inside and kind.is_table and (block.header or block.start < block.head_end < cut):
         found.table_header = block.header or header_rows(document.text, block)
         labels += [

@@ -52,9 +52,12 @@ class Block:
     def is_outline_heading(self) -> bool:
         return self.kind is kinds.HEADING and (self.container is None or not self.container.hides_headings)
 
-    def fence_marks(self, view: str) -> str:
-        """The backticks or tildes that open a fence."""
-        return view[self.text_start : run_end(view, self.text_start, self.end)]
+    def fence_marks(self, view: str, most: int = 0) -> str:
+        """The backticks or tildes that open a fence, or the first `most` of them."""
+        stop = self.end
+        if 0 < most < stop - self.text_start:
+            stop = self.text_start + most
+        return view[self.text_start : run_end(view, self.text_start, stop)]
 
     def outer_list(self) -> Container | None:
         return None if self.container is None else self.container.outer_list
